@@ -1,0 +1,1 @@
+//! Finds what is planted in a document. It knows no formats.

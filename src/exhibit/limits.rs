@@ -1,0 +1,38 @@
+//! Every ceiling in the product, with its reason. Reaching one gives a gap, never a silent cut.
+
+use std::time::Duration;
+
+pub const MIB: u64 = 1 << 20;
+pub const GIB: u64 = 1 << 30;
+
+/// A document that must be held whole to be read. Mailboxes and archives stream and are exempt.
+pub const DOCUMENT_BYTES: u64 = GIB;
+
+/// An archive entry is a bomb once it expands past both of these.
+pub const ENTRY_BYTES: u64 = GIB;
+pub const ENTRY_RATIO: u64 = 200;
+
+/// All members of one file together, or [`ENTRY_RATIO`] times its size if that is more. Many
+/// entries that each stay under [`ENTRY_BYTES`] are a bomb too.
+pub const EXPANDED_BYTES: u64 = 4 * GIB;
+
+/// Containers within containers. A long forwarded thread reaches about ten.
+pub const NESTING_DEPTH: usize = 32;
+
+/// Members of one file. The largest mailboxes hold about a million messages.
+pub const MEMBERS: u64 = 5_000_000;
+
+/// Resident memory of one worker process.
+pub const WORKER_MEMORY_BYTES: u64 = 2 * GIB;
+
+/// How long a parser may work without finishing a page or a member.
+pub const PARSER_DEADLINE: Duration = Duration::from_secs(60);
+
+/// How long OCR may take over one page. An ordinary page takes under two seconds.
+pub const OCR_PAGE_DEADLINE: Duration = Duration::from_secs(120);
+
+/// Findings listed for one rule in one exhibit. More cannot change the verdict, so this is no gap.
+pub const FINDINGS_PER_RULE: usize = 100;
+
+/// Bytes of a passage that a finding quotes.
+pub const EXCERPT_BYTES: usize = 2_000;

@@ -1,0 +1,10 @@
+use crate::exhibit::{Document, Gap};
+use crate::extract::{Context, Source};
+
+pub fn read_tiff(_: Source, _: &mut Document, _: &mut Context) -> Result<(), Gap> {
+    Err(Gap::unsupported("this format has no reader"))
+}
+
+pub fn read_single(_: Source, _: &mut Document, _: &mut Context) -> Result<(), Gap> {
+    Err(Gap::unsupported("this format has no reader"))
+}

@@ -1,0 +1,23 @@
+//! Turns bytes into documents: one module a format. It knows no rules.
+
+mod archive;
+mod context;
+mod format;
+mod html;
+mod image;
+mod legacy_office;
+mod mail;
+mod ocr;
+mod odf;
+mod ooxml;
+mod pdf;
+mod rtf;
+mod source;
+mod text;
+mod xml;
+
+pub use context::{Context, Event, OcrScope, Scan, read_file};
+pub use format::Format;
+pub use ocr::Ocr;
+pub use source::Source;
+pub use text::decode;

@@ -1,0 +1,18 @@
+use crate::exhibit::{Document, Gap};
+use crate::extract::{Context, Source};
+
+pub fn sniff(_source: &mut Source) -> Option<crate::extract::Format> {
+    None
+}
+
+pub fn read_docx(_: Source, _: &mut Document, _: &mut Context) -> Result<(), Gap> {
+    Err(Gap::unsupported("this format has no reader"))
+}
+
+pub fn read_xlsx(_: Source, _: &mut Document, _: &mut Context) -> Result<(), Gap> {
+    Err(Gap::unsupported("this format has no reader"))
+}
+
+pub fn read_pptx(_: Source, _: &mut Document, _: &mut Context) -> Result<(), Gap> {
+    Err(Gap::unsupported("this format has no reader"))
+}

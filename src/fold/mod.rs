@@ -1,0 +1,1 @@
+//! Normalises and decodes text, keeping the way back to the original offsets.
