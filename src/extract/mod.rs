@@ -13,6 +13,8 @@ mod ooxml;
 mod pdf;
 mod rtf;
 mod source;
+#[cfg(test)]
+mod testing;
 mod text;
 mod xml;
 
