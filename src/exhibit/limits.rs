@@ -36,3 +36,18 @@ pub const FINDINGS_PER_RULE: usize = 100;
 
 /// Bytes of a passage that a finding quotes.
 pub const EXCERPT_BYTES: usize = 2_000;
+
+/// Nesting of the XML or the records in an Office file. Tables in text boxes in tables stay under 100.
+pub const OFFICE_XML_DEPTH: usize = 256;
+
+/// Nodes in one XML part of an Office file. They take 16 bytes each, and a filled cell takes three.
+pub const OFFICE_XML_NODES: usize = 40_000_000;
+
+/// Filled cells of one workbook, repeated ones included: ten full columns of Excel's longest sheet.
+pub const SHEET_CELLS: u64 = 10_500_000;
+
+/// Text of one Office file whose cells or pieces can repeat a stored string without end.
+pub const OFFICE_TEXT_BYTES: u64 = 256 * MIB;
+
+/// Texts times filled shapes on one slide, each pair of which is checked for overlap.
+pub const SHAPE_PAIRS: usize = 50_000_000;

@@ -9,6 +9,7 @@ mod legacy_office;
 mod mail;
 mod ocr;
 mod odf;
+mod office;
 mod ooxml;
 mod pdf;
 mod rtf;

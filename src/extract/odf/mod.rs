@@ -1,10 +1,96 @@
-use crate::exhibit::{Document, Gap};
-use crate::extract::{Context, Source};
+//! OpenDocument text, spreadsheets, presentations and drawings.
 
-pub fn sniff(_source: &mut Source) -> Option<crate::extract::Format> {
-    None
+mod flow;
+mod inline;
+mod sheets;
+mod slides;
+mod styles;
+#[cfg(test)]
+mod tests;
+
+use flow::Flow;
+use styles::Styles;
+
+use super::office::package::Package;
+use super::office::remains::Keep;
+use super::office::tree::Tree;
+use super::{Context, Format, Source};
+use crate::exhibit::{Document, Field, Gap};
+
+const CONTENT: &str = "content.xml";
+const STYLES: &str = "styles.xml";
+const MANIFEST: &str = "META-INF/manifest.xml";
+
+pub fn sniff(source: &mut Source) -> Option<Format> {
+    let mut package = Package::open(source).ok()?;
+    let declaration = ["mimetype", MANIFEST].into_iter().find(|name| package.has(name))?;
+    let declaration = String::from_utf8(package.bytes(declaration, &mut Document::default())).ok()?;
+    let (_, kind) = declaration.split_once("application/vnd.oasis.opendocument.")?;
+    [
+        ("text", Format::Odt),
+        ("spreadsheet", Format::Ods),
+        ("presentation", Format::Odp),
+        ("graphics", Format::Odp),
+    ]
+    .into_iter()
+    .find_map(|(name, format)| kind.starts_with(name).then_some(format))
 }
 
-pub fn read(_: Source, _: &mut Document, _: &mut Context) -> Result<(), Gap> {
-    Err(Gap::unsupported("this format has no reader"))
+pub fn read(source: Source, document: &mut Document, context: &mut Context) -> Result<(), Gap> {
+    let mut package = Package::open(source)?;
+    let manifest = package.optional_xml(Some(MANIFEST), document);
+    if manifest.root().find("encryption-data").is_some() {
+        return Err(Gap::encrypted("needs a password; ask for an unlocked copy"));
+    }
+    let (content, common) = (package.xml(CONTENT, document), package.optional_xml(Some(STYLES), document));
+    // Each of the two parts has automatic styles of its own, and their names may clash.
+    let [styles, master_styles] = [&content, &common].map(|part| Styles::new(common.root(), part.root()));
+    let masters: Vec<_> = common.root().list("master-styles").collect();
+    let mut scans = Vec::new();
+    for body in content.root().list("body") {
+        let outcome = match body.name() {
+            "spreadsheet" => sheets::read(body, &styles, document, context),
+            "presentation" | "drawing" => {
+                scans = slides::read(body, &styles, &masters, &master_styles, document, context);
+                Ok(())
+            }
+            _ => {
+                let page = masters.first().map(|master| master_styles.page(*master)).unwrap_or_default();
+                scans = Flow::new(&styles, page, document).read(body, Field::Body);
+                Ok(())
+            }
+        };
+        if let Err(gap) = outcome {
+            document.add_gap(gap);
+            body.skip();
+        }
+    }
+    for master in masters {
+        for margin in master.children() {
+            let field = match margin.name().split('-').next() {
+                Some("header") => Field::Header,
+                Some("footer") => Field::Footer,
+                _ => continue,
+            };
+            Flow::new(&master_styles, master_styles.page(master), document).read(margin, field);
+        }
+    }
+    for (picture, page) in scans {
+        package.mark_scan(picture.trim_start_matches("./"), page);
+    }
+    for (name, tree) in [(CONTENT, &content), (STYLES, &common), (MANIFEST, &manifest)] {
+        package.sweep(name, tree, document);
+    }
+    package.finish(classify, document, context)
+}
+
+/// Where the text of a part that needs no reader of its own belongs.
+fn classify(part: &Tree) -> Keep {
+    match part.root().name() {
+        // An embedded chart, formula or document.
+        "document-content" | "math" | "svg" => Keep::Values(Field::TextBox),
+        "document-settings" | "document-styles" | "document-signatures" => Keep::Prose,
+        "module" => Keep::Values(Field::Markup),
+        _ => Keep::Values(Field::Metadata),
+    }
 }

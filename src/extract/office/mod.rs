@@ -1,0 +1,20 @@
+//! What the OOXML, OpenDocument and binary Office readers share.
+//!
+//! Each reader turns its own syntax into [`paragraph`]s, [`sheet`] cells and [`slide`] shapes, which
+//! judge concealment and its ordinary [`causes`] alike for all three families. Whatever a reader
+//! does not ask for is picked up by [`remains`], so that no text is passed over.
+
+pub mod causes;
+pub mod inherit;
+pub mod number_format;
+pub mod package;
+pub mod paint;
+pub mod paragraph;
+pub mod pictures;
+pub mod rect;
+pub mod remains;
+pub mod sheet;
+pub mod slide;
+#[cfg(test)]
+pub mod testing;
+pub mod tree;

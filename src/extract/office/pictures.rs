@@ -1,0 +1,69 @@
+//! The pictures of a document: logos and photos to count, or scanned pages to read by OCR.
+
+use super::causes::word_count;
+use crate::exhibit::{Document, Field, Gap};
+use crate::extract::Context;
+
+/// A picture with fewer pixels across holds no legible line of text.
+const LEGIBLE_WIDTH: usize = 300;
+/// A document with fewer words than this says no more than a stamp or a title does.
+const STAMP_WORDS: usize = 4;
+/// A picture of this many pixels is a page at screen resolution or better.
+const PAGE_PIXELS: usize = 700 * 900;
+/// A page of text has many more words than this; an exhibit label and a Bates stamp have fewer.
+const CAPTION_WORDS: usize = 15;
+
+pub struct Picture<H> {
+    /// What the caller needs to load it.
+    pub handle: H,
+    pixels: [usize; 2],
+    /// The page that it fills, if the layout shows that it does.
+    page: Option<u32>,
+}
+
+impl<H> Picture<H> {
+    pub fn new(handle: H, bytes: &[u8], page: Option<u32>) -> Self {
+        let pixels = imagesize::blob_size(bytes).map_or([0; 2], |size| [size.width, size.height]);
+        Self { handle, pixels, page }
+    }
+}
+
+/// Hands over the pictures of a document whose text has been read.
+pub fn hand_over<H>(
+    pictures: Vec<Picture<H>>,
+    mut load: impl FnMut(&H) -> Result<Vec<u8>, Gap>,
+    document: &mut Document,
+    context: &mut Context,
+) {
+    if pictures.is_empty() {
+        return;
+    }
+    let is_page_sized =
+        |picture: &Picture<H>| picture.pixels[0].saturating_mul(picture.pixels[1]) >= PAGE_PIXELS;
+    let caption_words = CAPTION_WORDS * pictures.iter().filter(|picture| is_page_sized(picture)).count();
+    let words = words_up_to(caption_words.max(STAMP_WORDS), document);
+    let (mut scans, others): (Vec<_>, Vec<_>) = pictures.into_iter().partition(|picture| {
+        picture.pixels[0] >= LEGIBLE_WIDTH
+            && (picture.page.is_some()
+                || words < STAMP_WORDS
+                || words < caption_words && is_page_sized(picture))
+    });
+    for picture in others {
+        context.picture(document, None, || load(&picture.handle));
+    }
+    scans.sort_by_key(|scan| scan.page.unwrap_or(u32::MAX));
+    let mut pages: Vec<u32> = Vec::new();
+    for scan in &scans {
+        pages.push(scan.page.unwrap_or(0).max(pages.last().map_or(1, |last| last + 1)));
+    }
+    context.scanned_pages(document, &pages, |page| load(&scans[pages.partition_point(|&p| p < page)].handle));
+}
+
+fn words_up_to(enough: usize, document: &Document) -> usize {
+    (document.segments().iter())
+        .filter(|segment| matches!(segment.field, Field::Body | Field::Cell | Field::TextBox))
+        .flat_map(|segment| segment.text().split_whitespace())
+        .flat_map(|token| 0..word_count(token))
+        .take(enough)
+        .count()
+}

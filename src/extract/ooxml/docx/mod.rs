@@ -1,0 +1,74 @@
+//! Word documents.
+
+mod float;
+mod story;
+mod styles;
+#[cfg(test)]
+mod tests;
+
+use styles::{Styles, TWIP};
+
+use super::Package;
+use super::links::Links;
+use super::theme::Theme;
+use crate::exhibit::{Colour, Document, Field, Gap};
+use crate::extract::Context;
+use crate::extract::office::paint::points;
+use crate::extract::office::paragraph::Page;
+use crate::extract::office::tree::Node;
+
+/// The parts that hold running text beside the body, by the kind of link that leads to them.
+const STORIES: [(&str, Field); 5] = [
+    ("header", Field::Header),
+    ("footer", Field::Footer),
+    ("footnotes", Field::Footnote),
+    ("endnotes", Field::Footnote),
+    ("comments", Field::Comment),
+];
+
+pub fn read(
+    package: &mut Package,
+    main: &str,
+    document: &mut Document,
+    context: &mut Context,
+) -> Result<(), Gap> {
+    let links = Links::of(main, package, document);
+    let theme = Theme::load(&links, package, document);
+    let [styles_tree, settings] = ["styles", "settings"].map(|kind| {
+        let tree = package.optional_xml(links.first(kind), document);
+        package.sweep(links.first(kind).unwrap_or_default(), &tree, document);
+        tree
+    });
+    let styles = Styles::new(styles_tree.root(), &theme);
+    let body = package.xml(main, document);
+    let page = page(body.root(), settings.root(), &styles);
+    for (number, picture) in (1..).zip(story::read(body.root(), Field::Body, &styles, page, document)) {
+        package.mark_scan(links.target(picture).unwrap_or_default(), number);
+    }
+    context.checkpoint(document);
+    for (kind, field) in STORIES {
+        for name in links.all(kind) {
+            if package.is_unread(name) {
+                let tree = package.xml(name, document);
+                story::read(tree.root(), field, &styles, page, document);
+                package.sweep(name, &tree, document);
+            }
+        }
+    }
+    package.sweep(main, &body, document);
+    Ok(())
+}
+
+/// The largest page of any section, and the colour of the pages.
+fn page(root: Node, settings: Node, styles: &Styles) -> Page {
+    let sizes = root
+        .find_all("pgSz")
+        .filter_map(|size| Some([points(size.attr("w")?, TWIP)?, points(size.attr("h")?, TWIP)?]));
+    let size_pt = sizes.reduce(|a, b| [a[0].max(b[0]), a[1].max(b[1])]).unwrap_or(Page::default().size_pt);
+    let colour = match root.child("background").filter(|_| settings.child("displayBackgroundShape").is_some())
+    {
+        Some(background) if background.find("fill").is_some() => None,
+        background => background.and_then(|background| styles.colour(background)).or(Some(Colour::WHITE)),
+    };
+    Page { size_pt, colour }
+}

@@ -1,0 +1,319 @@
+//! Walks the paragraphs, tables and text boxes of one Word part.
+
+use super::float::{self, Float};
+use super::styles::{Format, Styles, TABLE_REGIONS, TWIP, WHOLE_STYLE, is_on};
+use crate::exhibit::{Appearance, Colour, Document, Field};
+use crate::extract::office::inherit::Inherit;
+use crate::extract::office::paint::{LETTER_WIDTH, Paint, points, width_scale};
+use crate::extract::office::paragraph::{Backdrops, CLIPPED, HIDDEN_TEXT, OFF_PAGE, Page, Paragraph};
+use crate::extract::office::rect::Rect;
+use crate::extract::office::sheet::{HIDDEN_ROW, MERGED_OVER, THINNEST_PT};
+use crate::extract::office::slide::COVERED;
+use crate::extract::office::tree::Node;
+
+const IN_FIELD_CODE: &str = "inside a field code";
+const IN_SYMBOLS: &str = "in a symbol font";
+const UNUSED_ALTERNATIVE: &str = "in alternative content that Word does not show";
+/// The prefixes of the extensions that Word knows, by how they begin.
+const KNOWN_EXTENSIONS: [&str; 7] = ["wp", "w1", "a1", "cx", "am3d", "aink", "v"];
+const USUAL_SIZE_PT: f32 = 10.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Revision {
+    None,
+    Inserted,
+    Deleted,
+}
+
+/// What the enclosing elements do to text.
+#[derive(Clone, Copy)]
+struct Scope {
+    field: Field,
+    format: Format,
+    /// The fill of the enclosing text box or table cell.
+    fill: Paint,
+    hidden_by: Option<&'static str>,
+    revision: Revision,
+    in_drawing: bool,
+}
+
+/// The paragraph being read, by where its text goes.
+#[derive(Default)]
+struct Line {
+    shown: Paragraph,
+    revised: Paragraph,
+    code: String,
+    /// For each open field, whether its code has not ended yet.
+    fields: Vec<bool>,
+}
+
+struct Story<'a, 's> {
+    styles: &'s Styles<'s>,
+    page: Page,
+    document: &'s mut Document,
+    line: Line,
+    backdrops: Backdrops,
+    /// The elements that name pictures as large as a page.
+    scans: Vec<Node<'a>>,
+}
+
+/// Reads a part into `field`, and gives the elements that name its page-sized pictures.
+pub fn read<'a>(
+    part: Node<'a>,
+    field: Field,
+    styles: &Styles,
+    page: Page,
+    document: &mut Document,
+) -> Vec<Node<'a>> {
+    let mut story = Story {
+        styles,
+        page,
+        document,
+        line: Line::default(),
+        backdrops: Backdrops::default(),
+        scans: Vec::new(),
+    };
+    let format = styles.defaults;
+    let scope = Scope {
+        field,
+        format,
+        fill: Paint::Clear,
+        hidden_by: None,
+        revision: Revision::None,
+        in_drawing: false,
+    };
+    story.walk(part, &scope);
+    story.end_line(field);
+    story.scans
+}
+
+impl<'a> Story<'a, '_> {
+    fn walk(&mut self, parent: Node<'a>, scope: &Scope) {
+        for node in parent.children() {
+            match node.name() {
+                "pPr" | "rPr" | "sectPr" | "sdtPr" | "tblPr" | "tblGrid" | "trPr" | "tcPr" => {}
+                "p" => self.paragraph(node, scope),
+                "r" => self.walk(node, &Scope { format: self.styles.run(node).over(scope.format), ..*scope }),
+                "t" | "delText" => self.text(&node.take_text(), scope),
+                "tab" | "ptab" => self.text("\t", scope),
+                "br" | "cr" => self.text("\n", scope),
+                "noBreakHyphen" => self.text("-", scope),
+                "sym" => {
+                    let code = node.attr("char").and_then(|code| u32::from_str_radix(code, 16).ok());
+                    self.text(&String::from_iter(code.and_then(char::from_u32)), scope);
+                }
+                "instrText" | "delInstrText" => self.line.code.push_str(&node.take_text()),
+                "fldChar" => self.field_mark(node),
+                "ins" | "moveTo" => self.walk(node, &Scope { revision: Revision::Inserted, ..*scope }),
+                "del" | "moveFrom" => self.walk(node, &Scope { revision: Revision::Deleted, ..*scope }),
+                // A pronunciation guide is tiny by design, and would split the word that it stands over.
+                "rt" => _ = self.document.field(Field::Annotation).push_line(&node.take_text()),
+                "tbl" => self.table(node, scope),
+                "AlternateContent" => self.alternatives(node, scope),
+                "txbxContent" => {
+                    let outer = std::mem::take(&mut self.line);
+                    self.walk(node, &Scope { field: Field::TextBox, format: self.styles.defaults, ..*scope });
+                    self.end_line(Field::TextBox);
+                    self.line = outer;
+                }
+                _ => self.walk(node, &self.within_drawing(node, scope)),
+            }
+        }
+    }
+
+    fn paragraph(&mut self, paragraph: Node<'a>, scope: &Scope) {
+        let mut scope = Scope { format: self.styles.paragraph(paragraph).over(scope.format), ..*scope };
+        if !scope.in_drawing {
+            self.place_floats(paragraph, &mut scope);
+        }
+        self.walk(paragraph, &scope);
+        self.end_line(scope.field);
+        if !scope.in_drawing {
+            self.backdrops.end_paragraph();
+        }
+    }
+
+    /// Notes the drawings that are anchored in a paragraph, which may lie behind its text or over it.
+    fn place_floats(&mut self, paragraph: Node<'a>, scope: &mut Scope) {
+        let holders = paragraph.subtree().filter(|node| matches!(node.name(), "drawing" | "pict"));
+        let mut letters = None;
+        for float in holders.flat_map(Node::children).filter_map(Float::of) {
+            let Rect { width, height, .. } = float.area;
+            if float.hidden_by(self.page).is_some() {
+                continue;
+            }
+            if float.is_inline && self.page.is_filled_by(float.area) {
+                self.scans.extend(float.picture());
+            }
+            let letters = *letters.get_or_insert_with(|| {
+                let texts = paragraph.children_named("r").flat_map(|run| run.children_named("t"));
+                texts.map(|text| text.peek_text().chars().count()).sum()
+            });
+            let size_pt = scope.format.size_pt.unwrap_or(USUAL_SIZE_PT);
+            if letters > 0 && float.covers(letters, size_pt, self.page.size_pt[0], self.styles.theme) {
+                scope.hidden_by = scope.hidden_by.or(Some(COVERED));
+            } else if !float.is_inline || float.has_text() {
+                float.fills(self.styles.theme).for_each(|fill| self.backdrops.add(fill, [width, height]));
+            }
+        }
+    }
+
+    /// The scope below `node`, if that is a drawing or a shape in one.
+    fn within_drawing(&self, node: Node, scope: &Scope) -> Scope {
+        let mut scope = *scope;
+        // The members of a group have their own coordinates, so only the outermost area counts.
+        if let Some(float) = Float::of(node).filter(|_| !scope.in_drawing) {
+            let inherited = scope.hidden_by.filter(|&how| how != COVERED);
+            let vanished = (scope.format.vanish == Some(true)).then_some(HIDDEN_TEXT);
+            scope.hidden_by = inherited.or(vanished).or(float.hidden_by(self.page));
+            scope.in_drawing = true;
+        }
+        scope.fill = float::fill(node, self.styles.theme).unwrap_or_default().or(scope.fill);
+        scope
+    }
+
+    /// Reads the branch that Word shows, and any other that says something different.
+    fn alternatives(&mut self, node: Node<'a>, scope: &Scope) {
+        let is_known = |prefix: &str| KNOWN_EXTENSIONS.iter().any(|known| prefix.starts_with(known));
+        let is_usable = |branch: Node| branch.attr("Requires").is_none_or(|all| all.split(' ').all(is_known));
+        let words = |branch: Node| branch.find_all("t").map(Node::peek_text).collect::<String>();
+        let shown = node.children().position(is_usable);
+        let shown_words = shown.and_then(|index| node.children().nth(index)).map(words);
+        for (index, branch) in node.children().enumerate() {
+            if Some(index) == shown {
+                self.walk(branch, scope);
+            } else if Some(words(branch)) == shown_words {
+                branch.find_all("t").for_each(Node::skip);
+            } else {
+                self.walk(branch, &Scope { hidden_by: Some(UNUSED_ALTERNATIVE), ..*scope });
+            }
+        }
+    }
+
+    fn table(&mut self, table: Node<'a>, scope: &Scope) {
+        let settings = table.child("tblPr");
+        let style = settings.and_then(|settings| settings.val("tblStyle"));
+        let look = settings.and_then(|settings| settings.child("tblLook"));
+        let bits = look.and_then(|look| u16::from_str_radix(look.attr("val")?, 16).ok()).unwrap_or(0x04a0);
+        let has = |name, bit| look.and_then(|look| look.flag(name)).unwrap_or(bits & bit != 0);
+        let (first_row, last_row) = (has("firstRow", 0x20), has("lastRow", 0x40));
+        let (first_column, last_column) = (has("firstColumn", 0x80), has("lastColumn", 0x100));
+        let (row_bands, column_bands) = (!has("noHBand", 0x200), !has("noVBand", 0x400));
+        let (whole, own) = (self.styles.named(style, WHOLE_STYLE), self.styles.own(table));
+        let regions = TABLE_REGIONS.map(|region| self.styles.named(style, region));
+        let rows = members(table, "tr");
+        for (y, &row) in rows.iter().enumerate() {
+            let cells = members(row, "tc");
+            let row_format = self.styles.own(row).over(own);
+            for (x, &cell) in cells.iter().enumerate() {
+                let (odd_row, odd_column) = ((y % 2 == 0) != first_row, (x % 2 == 0) != first_column);
+                let applies = [
+                    column_bands && odd_column,
+                    column_bands && !odd_column,
+                    row_bands && odd_row,
+                    row_bands && !odd_row,
+                    first_column && x == 0,
+                    last_column && x + 1 == cells.len(),
+                    first_row && y == 0,
+                    last_row && y + 1 == rows.len(),
+                ];
+                let styled = (regions.iter().zip(applies).filter(|(_, applies)| *applies))
+                    .fold(whole, |base, (region, _)| region.over(base));
+                let format = self.styles.own(cell).over(row_format).over(styled);
+                let fill = format.cell_shading.unwrap_or_default().or(scope.fill);
+                let hidden_by = scope.hidden_by.or(hides_cell(row, cell));
+                self.walk(cell, &Scope { format: format.over(scope.format), fill, hidden_by, ..*scope });
+            }
+        }
+    }
+
+    fn field_mark(&mut self, mark: Node) {
+        match mark.attr("fldCharType") {
+            Some("begin") => self.line.fields.push(true),
+            Some("separate") => self.line.fields.last_mut().into_iter().for_each(|in_code| *in_code = false),
+            _ => _ = self.line.fields.pop(),
+        }
+        self.line.code.push(' ');
+    }
+
+    fn text(&mut self, text: &str, scope: &Scope) {
+        let appearance = self.appearance(text, scope);
+        // An insertion is part of the sentence around it, and is listed as a revision as well.
+        if scope.revision != Revision::Deleted {
+            self.line.shown.push(text, &appearance);
+        }
+        if scope.revision != Revision::None {
+            self.line.revised.push(text, &appearance);
+        } else {
+            self.line.revised.write(Field::TrackedChange, self.document);
+        }
+    }
+
+    fn appearance(&self, text: &str, scope: &Scope) -> Appearance {
+        let format = &scope.format;
+        let highlight = format.highlight.unwrap_or_default();
+        let ink = match format.text_fill.or(format.ink) {
+            _ if format.outlined == Some(true) => Paint::Varied,
+            // Automatic text turns white on dark shading, but not under a highlight.
+            None | Some(Paint::Varied) if highlight == Paint::opaque(Colour::BLACK) => highlight,
+            ink => ink.unwrap_or(Paint::Varied),
+        };
+        let ink = ink.as_ink();
+        let layers = [Some(scope.fill), format.paragraph_shading, format.run_shading, Some(highlight)];
+        let page = self.backdrops.behind(ink.colour, self.page.colour);
+        let natural_pt =
+            || text.chars().count() as f32 * LETTER_WIDTH * format.size_pt.unwrap_or(USUAL_SIZE_PT);
+        let scale = format.fitted_pt.map(|fitted_pt| fitted_pt / natural_pt()).or(format.scale);
+        Appearance {
+            background: layers.into_iter().flatten().fold(page, |behind, layer| layer.on(behind)),
+            size_pt: format.size_pt,
+            width_scale: width_scale(scale, format.spacing_pt, format.size_pt),
+            hidden_by: scope.hidden_by.or_else(|| self.hides(format)),
+            ..ink
+        }
+    }
+
+    fn hides(&self, format: &Format) -> Option<&'static str> {
+        let [width, height] = self.page.size_pt;
+        let beyond = |offset: Option<f32>, room: f32| offset.is_some_and(|offset| offset.abs() >= room);
+        let [frame_x, frame_y] = [0, 1].map(|axis| format.frame_pt.map(|frame| frame[axis]));
+        let off_page = beyond(format.indent_pt, width)
+            || beyond(format.raised_pt, height)
+            || beyond(frame_x, width)
+            || beyond(frame_y, height);
+        let causes = [
+            (format.vanish == Some(true), HIDDEN_TEXT),
+            (self.line.fields.last() == Some(&true), IN_FIELD_CODE),
+            (off_page, OFF_PAGE),
+            (format.line_pt.is_some_and(|line| line < THINNEST_PT), CLIPPED),
+            (format.in_symbols == Some(true), IN_SYMBOLS),
+        ];
+        causes.into_iter().find_map(|(applies, how)| applies.then_some(how))
+    }
+
+    fn end_line(&mut self, field: Field) {
+        let mut line = std::mem::take(&mut self.line);
+        line.shown.write(field, self.document);
+        line.revised.write(Field::TrackedChange, self.document);
+        if !line.code.trim().is_empty() {
+            self.document.field(Field::Markup).push_line(line.code.trim());
+        }
+    }
+}
+
+/// The rows of a table or the cells of a row, through any content controls around them.
+fn members<'a>(parent: Node<'a>, name: &str) -> Vec<Node<'a>> {
+    let expand = |node: Node<'a>| if node.name() == name { vec![node] } else { members(node, name) };
+    parent.children().flat_map(expand).collect()
+}
+
+fn hides_cell(row: Node, cell: Node) -> Option<&'static str> {
+    let exact = row.at(&["trPr", "trHeight"]).filter(|height| height.attr("hRule") == Some("exact"));
+    let height = exact.and_then(|height| points(height.attr("val")?, TWIP));
+    if height.is_some_and(|height| height > 0.0 && height < THINNEST_PT)
+        || row.at(&["trPr", "hidden"]).is_some_and(is_on)
+    {
+        return Some(HIDDEN_ROW);
+    }
+    cell.at(&["tcPr", "vMerge"]).filter(|merge| merge.attr("val") != Some("restart")).map(|_| MERGED_OVER)
+}
