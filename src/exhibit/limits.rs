@@ -22,6 +22,18 @@ pub const NESTING_DEPTH: usize = 32;
 /// Members of one file. The largest mailboxes hold about a million messages.
 pub const MEMBERS: u64 = 5_000_000;
 
+/// One PDF stream, or one page's drawing instructions, unpacked. It must fit in a worker's memory.
+pub const PDF_STREAM_BYTES: u64 = 512 * MIB;
+
+/// PDF forms that draw other forms. The interpreter stops silently at 50.
+pub const PDF_FORM_DEPTH: usize = 48;
+
+/// Compressed text in one PNG file, unpacked. The longest XMP histories are a few MiB.
+pub const PICTURE_TEXT_BYTES: u64 = 64 * MIB;
+
+/// Pixels in one picture for OCR, which runs outside the workers' memory cap. A0 at 300 dpi fits.
+pub const OCR_PIXELS: u64 = 150_000_000;
+
 /// Resident memory of one worker process.
 pub const WORKER_MEMORY_BYTES: u64 = 2 * GIB;
 

@@ -18,9 +18,11 @@ mod source;
 mod testing;
 mod text;
 mod xml;
+mod xmp;
 
 pub use context::{Context, Event, OcrScope, Scan, read_file};
 pub use format::Format;
 pub use ocr::Ocr;
+pub use pdf::page_picture as pdf_page_picture;
 pub use source::Source;
 pub use text::decode;
