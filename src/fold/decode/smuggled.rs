@@ -1,0 +1,78 @@
+//! Text spelled in invisible characters.
+
+use std::ops::Range;
+
+use super::{Decoded, Encoding};
+use crate::fold::invisible::{flag_tags, selector_byte, tag_byte};
+use crate::fold::search::find;
+
+/// Carriers this many bytes apart belong to one message, as when each word hides one letter.
+const MAX_GAP: usize = 32;
+
+/// Anything shorter spells nothing.
+const MIN_LETTERS: usize = 4;
+
+pub fn passages(text: &str) -> Vec<Decoded> {
+    let may_carry = |[a, b, c]: [u8; 3]| {
+        let is_zero_width = (a == 0xe2) & (((b == 0x80) & (c < 0x90)) | (b == 0x81));
+        is_zero_width | (a == 0xf3) | ((a == 0xef) & ((b == 0xb8) | (b == 0xbb)))
+    };
+    let mut messages: Vec<Message> = Vec::new();
+    let mut at = 0;
+    while let Some(start) = find(text.as_bytes(), at, may_carry) {
+        let Some(c) = text[start..].chars().next() else { break };
+        let flag = flag_tags(text, start);
+        at = start + flag.unwrap_or(c.len_utf8());
+        let Some((encoding, symbol)) = carried(c).filter(|_| flag.is_none()) else { continue };
+        let open = messages.iter_mut().rev().take_while(|message| message.range.end + MAX_GAP >= start);
+        match open.into_iter().find(|message| message.encoding == encoding) {
+            Some(message) => {
+                message.symbols.push(symbol);
+                message.range.end = at;
+            }
+            None => messages.push(Message { encoding, symbols: vec![symbol], range: start..at }),
+        }
+    }
+    messages.into_iter().filter_map(Message::read).collect()
+}
+
+fn carried(c: char) -> Option<(Encoding, u8)> {
+    match c {
+        '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}' => {
+            Some((Encoding::ZeroWidth, c as u8))
+        }
+        _ => tag_byte(c)
+            .map(|byte| (Encoding::Tags, byte))
+            .or_else(|| selector_byte(c).map(|byte| (Encoding::VariationSelectors, byte))),
+    }
+}
+
+struct Message {
+    encoding: Encoding,
+    symbols: Vec<u8>,
+    range: Range<usize>,
+}
+
+impl Message {
+    fn read(self) -> Option<Decoded> {
+        let bytes =
+            if self.encoding == Encoding::ZeroWidth { from_bits(&self.symbols)? } else { self.symbols };
+        let mut text = String::from_utf8_lossy(&bytes).into_owned();
+        text.retain(|c| c.is_whitespace() || !c.is_control());
+        let spells = text.chars().filter(|c| c.is_alphanumeric()).count() >= MIN_LETTERS;
+        spells.then_some(Decoded { text, range: self.range, encoding: self.encoding })
+    }
+}
+
+/// Reads two symbols as bits; any third parts the bytes. ASCII starts with a zero bit.
+fn from_bits(symbols: &[u8]) -> Option<Vec<u8>> {
+    let zero = *symbols.first()?;
+    let one = *symbols.iter().find(|&&symbol| symbol != zero)?;
+    let bits: Vec<u8> =
+        symbols.iter().filter(|&&s| s == zero || s == one).map(|&s| u8::from(s == one)).collect();
+    let bytes: Vec<u8> =
+        bits.chunks_exact(8).map(|bits| bits.iter().fold(0, |byte, bit| byte << 1 | bit)).collect();
+    // A pattern that merely repeats, like the padding of a newsletter's preview, gives one byte over and over.
+    let varies = bytes.iter().any(|&byte| byte != bytes[0]);
+    (varies && str::from_utf8(&bytes).is_ok()).then_some(bytes)
+}
