@@ -40,13 +40,13 @@ pub fn close_up(text: &str) -> Rewritten<'_> {
     out.finish()
 }
 
+/// An underscore is a blank too: it parts the words of file names and identifiers.
 fn collapse_blanks(bytes: &[u8], range: Range<usize>, out: &mut Rewriter) {
+    let is_blank = |byte: u8| (byte == b' ') | (byte == b'\t') | (byte == b'_');
     let bytes = &bytes[..range.end];
     let mut at = range.start;
-    while let Some(start) =
-        find(bytes, at, |[a, b]| (a == b'\t') | ((a == b' ') & ((b == b' ') | (b == b'\t'))))
-    {
-        at = run_end(bytes, start, |byte| byte == b' ' || byte == b'\t');
+    while let Some(start) = find(bytes, at, |[a, b]| is_blank(a) & ((a != b' ') | is_blank(b))) {
+        at = run_end(bytes, start, is_blank);
         out.replace(start..at, " ");
     }
 }

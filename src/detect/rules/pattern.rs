@@ -1,0 +1,190 @@
+//! A rule's regular expression, adapted to folded text.
+//!
+//! Folding cannot settle everything: whether `1` was `i` or `l`, whether a letter was doubled, where
+//! a word ended. The pattern is loosened to accept each reading, so its author need think of none.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look, Repetition};
+
+use crate::fold::{fold, leet_letter};
+
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    /// Lower-case ASCII letters.
+    Word(String),
+    /// Whatever may part two words, or nothing.
+    Space,
+    Class(ClassUnicode),
+    Look(Look),
+    Sequence(Vec<Pattern>),
+    Choice(Vec<Pattern>),
+    Repeat { min: u32, max: Option<u32>, greedy: bool, item: Box<Pattern> },
+    Term(Arc<Pattern>),
+}
+
+/// The named fragments that patterns may use. Each is parsed once, which keeps start-up short.
+#[derive(Clone, Default)]
+pub struct Terms(Vec<(String, Arc<Pattern>)>);
+
+impl Terms {
+    /// A term is parsed as the private-use character that many places after this one.
+    const FIRST_PLACEHOLDER: u32 = 0xf0000;
+
+    /// Adds terms, which may use each other in any order and replace earlier ones of the same name.
+    pub fn define(&mut self, mut pending: BTreeMap<String, String>) -> Result<()> {
+        while let Some((first, _)) = pending.first_key_value() {
+            let is_ready = |source: &str| term_uses(source).all(|(_, name)| !pending.contains_key(name));
+            let ready = pending.iter().find(|(_, source)| is_ready(source)).map(|(name, _)| name.clone());
+            let (name, source) = ready
+                .ok_or_else(|| anyhow!("term `{first}` is defined through itself"))
+                .map(|name| pending.remove_entry(&name).unwrap_or_default())?;
+            let pattern = self.parse(&source).with_context(|| format!("term `{name}`"))?;
+            self.0.push((name, Arc::new(pattern)));
+        }
+        Ok(())
+    }
+
+    pub fn parse(&self, source: &str) -> Result<Pattern> {
+        let mut expanded = String::new();
+        let mut done = 0;
+        for (start, name) in term_uses(source) {
+            let Some(index) = self.0.iter().rposition(|(known, _)| known == name) else {
+                bail!("there is no term named `{name}`");
+            };
+            let placeholder = Self::FIRST_PLACEHOLDER + index as u32;
+            expanded += &format!("{}(\\x{{{placeholder:x}}})", &source[done..start]);
+            done = start + name.len() + "{}".len();
+        }
+        expanded += &source[done..];
+        let hir = regex_syntax::parse(&expanded).map_err(|error| anyhow!("{error}"))?;
+        Ok(self.adapt(hir))
+    }
+
+    fn adapt(&self, hir: Hir) -> Pattern {
+        let each = |items: Vec<Hir>| items.into_iter().map(|item| self.adapt(item)).collect();
+        match hir.into_kind() {
+            HirKind::Empty => Pattern::Sequence(Vec::new()),
+            HirKind::Literal(literal) => {
+                let text = String::from_utf8_lossy(&literal.0);
+                self.term_for(&text).unwrap_or_else(|| adapt_literal(&text))
+            }
+            HirKind::Class(Class::Unicode(class)) => Pattern::Class(with_folded_members(class)),
+            HirKind::Class(Class::Bytes(class)) => {
+                Pattern::Class(with_folded_members(class.to_unicode_class().unwrap_or_else(ClassUnicode::empty)))
+            }
+            // Folded Latin text is ASCII, and only ASCII boundaries run at full speed.
+            HirKind::Look(Look::WordUnicode) => Pattern::Look(Look::WordAscii),
+            HirKind::Look(look) => Pattern::Look(look),
+            HirKind::Repetition(Repetition { min, max, greedy, sub }) => {
+                Pattern::Repeat { min, max, greedy, item: Box::new(self.adapt(*sub)) }
+            }
+            HirKind::Capture(capture) => self.adapt(*capture.sub),
+            HirKind::Concat(items) => Pattern::Sequence(each(items)),
+            HirKind::Alternation(items) => Pattern::Choice(each(items)),
+        }
+    }
+
+    fn term_for(&self, literal: &str) -> Option<Pattern> {
+        let index = (literal.chars().next()? as u32).checked_sub(Self::FIRST_PLACEHOLDER)?;
+        self.0.get(index as usize).map(|(_, term)| Pattern::Term(Arc::clone(term)))
+    }
+}
+
+/// Each `{name}` and its offset. Braces that belong to an escape, as in `\p{greek}`, are no term.
+pub fn term_uses(source: &str) -> impl Iterator<Item = (usize, &str)> {
+    source.match_indices('{').filter_map(|(start, _)| {
+        let (name, _) = source[start + 1..].split_once('}')?;
+        let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        let before = &source[..start];
+        let is_boundary = before.ends_with("\\b") && matches!(name, "start" | "end");
+        let is_escape = ["\\", "\\p", "\\P", "\\x", "\\u"].iter().any(|escape| before.ends_with(escape));
+        (is_name && !is_escape && !is_boundary).then_some((start, name))
+    })
+}
+
+fn adapt_literal(text: &str) -> Pattern {
+    let fold_word = |word: &str| if word.is_ascii() { word.to_ascii_lowercase() } else { fold(word).text().into() };
+    let mut items = Vec::new();
+    for c in text.split_inclusive(' ').map(fold_word).collect::<String>().chars() {
+        match (c, items.last_mut()) {
+            ('a'..='z', Some(Pattern::Word(word))) => word.push(c),
+            ('a'..='z', _) => items.push(Pattern::Word(c.into())),
+            (' ' | '_', _) => items.push(Pattern::Space),
+            ('0'..='9', _) => items.push(Pattern::Class(class_of([c].into_iter().chain(leet_letter(c as u8).map(char::from))))),
+            _ => items.push(Pattern::Class(class_of([c]))),
+        }
+    }
+    if items.len() == 1 { items.remove(0) } else { Pattern::Sequence(items) }
+}
+
+/// Lets `[A-Z]` and `[ãé]` match what folding makes of their members.
+fn with_folded_members(mut class: ClassUnicode) -> ClassUnicode {
+    let is_negated = class.ranges().last().is_some_and(|range| range.end() == char::MAX);
+    if !is_negated {
+        let latin = class.iter().flat_map(|range| range.start()..=range.end().min('\u{24f}'));
+        let changing = latin.filter(|c| c.is_alphabetic() && !c.is_ascii_lowercase());
+        let folded = class_of(changing.filter_map(|c| fold(&c.to_string()).text().chars().next()));
+        class.union(&folded);
+    }
+    class
+}
+
+fn class_of(members: impl IntoIterator<Item = char>) -> ClassUnicode {
+    ClassUnicode::new(members.into_iter().map(|c| ClassUnicodeRange::new(c, c)))
+}
+
+/// What may stand between two letters of a word, once.
+const WORD_SPLITTERS: &str = " \n.-*";
+
+/// What may stand between two words, in any number. Marks that end a clause are not among them.
+const WORD_SEPARATORS: &str = " \n,'\"`*+-/\\|~#=^()[]{}<>0123456789";
+
+/// From this length on, `i` and `l` may stand for each other: "Al" is a name, "lgnore" is not.
+const LONG_WORD: usize = 4;
+
+impl Pattern {
+    /// The expression to run on folded text.
+    pub fn to_hir(&self) -> Hir {
+        let each = |items: &[Pattern]| items.iter().map(Pattern::to_hir).collect();
+        match self {
+            Self::Word(word) => loose_word(word),
+            Self::Space => Hir::alternation(vec![repeat(one_of(WORD_SEPARATORS), 0, None), one_of(".")]),
+            Self::Class(class) => Hir::class(Class::Unicode(class.clone())),
+            Self::Look(look) => Hir::look(*look),
+            Self::Sequence(items) => Hir::concat(each(items)),
+            Self::Choice(items) => Hir::alternation(each(items)),
+            &Self::Repeat { min, max, greedy, ref item } => {
+                Hir::repetition(Repetition { min, max, greedy, sub: Box::new(item.to_hir()) })
+            }
+            Self::Term(term) => term.to_hir(),
+        }
+    }
+}
+
+fn loose_word(word: &str) -> Hir {
+    let splitter = repeat(one_of(WORD_SPLITTERS), 0, Some(1));
+    let mut parts = Vec::new();
+    for run in word.as_bytes().chunk_by(u8::eq) {
+        let letter = match run {
+            [b'i' | b'l', ..] if word.len() >= LONG_WORD || word.ends_with("ll") => one_of("il"),
+            _ => Hir::literal([run[0]]),
+        };
+        parts.extend([splitter.clone(), repeat(letter.clone(), 1, None)]);
+        // Folding makes one letter of a long run, so the second of a pair is optional.
+        if run.len() > 1 {
+            parts.push(repeat(Hir::concat(vec![splitter.clone(), letter]), 0, Some(1)));
+        }
+    }
+    Hir::concat(parts.split_off(1))
+}
+
+fn one_of(members: &str) -> Hir {
+    Hir::class(Class::Unicode(class_of(members.chars())))
+}
+
+fn repeat(item: Hir, min: u32, max: Option<u32>) -> Hir {
+    Hir::repetition(Repetition { min, max, greedy: true, sub: Box::new(item) })
+}
