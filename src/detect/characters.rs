@@ -28,7 +28,10 @@ pub fn find(text: &str, passages: &[Decoded]) -> Vec<Hit> {
         let rule = match passage.encoding {
             Encoding::Base64 | Encoding::Hex if is_prose(&passage.text) => BASE64_BLOB,
             Encoding::Tags | Encoding::VariationSelectors | Encoding::ZeroWidth
-                if passage.text.len() >= MIN_INVISIBLES => INVISIBLE_CHARS,
+                if passage.text.len() >= MIN_INVISIBLES =>
+            {
+                INVISIBLE_CHARS
+            }
             _ => continue,
         };
         hits.insert(0, in_passage(Hit::new(rule, Severity::Medium, 0..0), passage));
@@ -62,7 +65,8 @@ fn bidi_overrides(text: &str, invisibles: &[Range<usize>]) -> Vec<Hit> {
 }
 
 fn invisible_passages(text: &str, invisibles: &[Range<usize>]) -> Vec<Hit> {
-    let count = |runs: &[Range<usize>]| runs.iter().map(|run| text[run.clone()].chars().count()).sum::<usize>();
+    let count =
+        |runs: &[Range<usize>]| runs.iter().map(|run| text[run.clone()].chars().count()).sum::<usize>();
     let total = count(invisibles);
     if total < MIN_INVISIBLES {
         return Vec::new();

@@ -1,1 +1,4 @@
 //! Finds what is planted in a document. It knows no formats.
+
+mod characters;
+pub mod rules;

@@ -1,7 +1,7 @@
 //! The second pass: hard wraps, hyphenation, pleading-paper line numbers and `>` quoting.
 
 use super::rewrite::{Rewriter, Rewritten};
-use super::search::{find, is_digit, is_letter, run_end, run_start};
+use super::search::{find, is_alphanumeric, is_digit, run_end, run_start};
 
 /// Pleading paper counts to 28 or so on each page; some transcripts count on into the hundreds.
 const LINE_NUMBER_DIGITS: usize = 3;
@@ -48,7 +48,8 @@ fn is_blank(byte: u8) -> bool {
 fn is_hyphenated(line: &[u8], next: u8) -> bool {
     let &[.., last, b'-' | b'='] = line else { return false };
     let starts_a_name = last.is_ascii_lowercase() && next.is_ascii_uppercase();
-    is_letter(last) && is_letter(next) && !starts_a_name
+    let is_range = is_digit(last) && is_digit(next);
+    is_alphanumeric(last) && is_alphanumeric(next) && !starts_a_name && !is_range
 }
 
 /// Where a line's own text starts, after its indent, quoting and number.

@@ -74,6 +74,9 @@ fn join(bytes: &[u8], characters: &[usize], out: &mut Rewriter) {
     let is_spacer = |gap: &Range<usize>| {
         &bytes[gap.clone()] == spacer || (spacer == b" " && bytes[gap.clone()] == *b"\n")
     };
+    if gaps.iter().filter(|gap| is_spacer(gap)).count() + 1 < MIN_SPACED_LETTERS {
+        return;
+    }
     for word in gaps.split_inclusive(|gap| !is_spacer(gap)) {
         for gap in word {
             if !is_spacer(gap) {

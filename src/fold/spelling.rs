@@ -62,7 +62,7 @@ fn is_leet(bytes: &[u8], range: Range<usize>) -> bool {
     }
     let suffix = &word[run_end(word, 0, |byte| is_digit(byte) || byte == b'$')..];
     let is_measure = suffix.len() < word.len() && UNITS.iter().any(|unit| suffix.eq_ignore_ascii_case(unit));
-    let is_serial = !is_interleaved(word) && word.windows(4).any(|four| four.iter().all(u8::is_ascii_digit));
+    let is_serial = !is_interleaved(word) && word.windows(5).any(|five| five.iter().all(u8::is_ascii_digit));
     let has_domain = matches!(bytes[range.end..], [b'.' | b'-', next, ..] if is_alphanumeric(next));
     !(is_measure || is_serial || (has_domain && word.contains(&b'@')))
 }

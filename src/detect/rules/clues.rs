@@ -88,18 +88,26 @@ impl Beginnings {
             return None;
         }
         match pattern {
-            Pattern::Word(word) => open.retain_mut(|letters| word.bytes().all(|byte| self.push(letters, byte))),
+            Pattern::Word(word) => {
+                open.retain_mut(|letters| word.bytes().all(|byte| self.push(letters, byte)))
+            }
             Pattern::Space | Pattern::Look(_) => {}
             Pattern::Class(class) if letters_of(class).count() > 4 => return self.finish(open),
             Pattern::Class(class) => {
                 let has_others = class.iter().any(|range| range.start() < 'a' || range.end() > 'z');
                 let mut all = if has_others { open.clone() } else { Vec::new() };
                 for byte in letters_of(class) {
-                    all.extend(open.iter().copied().filter_map(|mut letters| self.push(&mut letters, byte).then_some(letters)));
+                    all.extend(
+                        open.iter()
+                            .copied()
+                            .filter_map(|mut letters| self.push(&mut letters, byte).then_some(letters)),
+                    );
                 }
                 open = all;
             }
-            Pattern::Sequence(items) => return items.iter().try_fold(open, |open, item| self.extend(open, item)),
+            Pattern::Sequence(items) => {
+                return items.iter().try_fold(open, |open, item| self.extend(open, item));
+            }
             Pattern::Choice(items) => {
                 let mut all = Vec::new();
                 for item in items {

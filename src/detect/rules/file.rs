@@ -16,7 +16,7 @@ pub struct RuleFile {
     _version: Option<u32>,
     /// Named fragments, which patterns use as `{name}`.
     #[serde(default)]
-    pub terms: BTreeMap<String, String>,
+    pub terms: BTreeMap<String, Patterns>,
     #[serde(default, rename = "rule", alias = "rules")]
     pub rules: Vec<Entry>,
 }

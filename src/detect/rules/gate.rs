@@ -54,7 +54,8 @@ pub struct Gate {
 impl Gate {
     pub fn new<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> Self {
         let filter = Box::new([0; _]);
-        let mut gate = Self { steps: Vec::new(), steps_by_clue: FxHashMap::default(), filter, ungated: Vec::new() };
+        let mut gate =
+            Self { steps: Vec::new(), steps_by_clue: FxHashMap::default(), filter, ungated: Vec::new() };
         patterns.enumerate().for_each(|(index, pattern)| gate.add(index, pattern));
         gate
     }
@@ -128,7 +129,11 @@ impl Pass<'_> {
         let step = &self.gate.steps[index];
         let origin = match step.reach.map(|reach| (reach, self.taken[index - 1])) {
             None => at,
-            Some((reach, before)) if before.letters > 0 && letters - before.letters <= reach + LONG as usize => before.origin,
+            Some((reach, before))
+                if before.letters > 0 && letters - before.letters <= reach + LONG as usize =>
+            {
+                before.origin
+            }
             Some(_) => return,
         };
         self.taken[index] = Taken { letters, origin };

@@ -65,7 +65,8 @@ impl RuleSet {
                 )
             })?);
         }
-        let places = |(index, rule): (usize, &Rule)| (0..rule.matchers.len()).map(move |matcher| (index, matcher));
+        let places =
+            |(index, rule): (usize, &Rule)| (0..rule.matchers.len()).map(move |matcher| (index, matcher));
         let patterns = rules.iter().enumerate().flat_map(places).collect();
         let gate = Gate::new(rules.iter().flat_map(|rule| &rule.matchers).map(|matcher| &matcher.pattern));
         Ok(Self { rules, patterns, gate, firm_sources })
@@ -80,9 +81,18 @@ impl RuleSet {
         self.rules.iter().find(|rule| rule.id == id)
     }
 
+    /// What a rule objects to, in one plain sentence.
+    pub fn why(&self, id: &str) -> Option<&str> {
+        self.get(id).map(|rule| rule.why.as_str())
+    }
+
     /// A text that changes when any rule does.
     pub fn identity(&self) -> String {
-        BUILT_IN.into_iter().chain(self.firm_sources.iter().map(String::as_str)).collect::<Vec<_>>().join("\0")
+        BUILT_IN
+            .into_iter()
+            .chain(self.firm_sources.iter().map(String::as_str))
+            .collect::<Vec<_>>()
+            .join("\0")
     }
 
     /// What the rules object to in a text, in order of position.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look, Repetition};
 
+use super::file::Patterns;
 use crate::fold::{fold, leet_letter};
 
 #[derive(Clone, Debug)]
@@ -21,7 +22,12 @@ pub enum Pattern {
     Look(Look),
     Sequence(Vec<Pattern>),
     Choice(Vec<Pattern>),
-    Repeat { min: u32, max: Option<u32>, greedy: bool, item: Box<Pattern> },
+    Repeat {
+        min: u32,
+        max: Option<u32>,
+        greedy: bool,
+        item: Box<Pattern>,
+    },
     Term(Arc<Pattern>),
 }
 
@@ -34,7 +40,9 @@ impl Terms {
     const FIRST_PLACEHOLDER: u32 = 0xf0000;
 
     /// Adds terms, which may use each other in any order and replace earlier ones of the same name.
-    pub fn define(&mut self, mut pending: BTreeMap<String, String>) -> Result<()> {
+    pub fn define(&mut self, terms: BTreeMap<String, Patterns>) -> Result<()> {
+        let mut pending: BTreeMap<String, String> =
+            terms.into_iter().map(|(name, choices)| (name, choices.as_slice().join("|"))).collect();
         while let Some((first, _)) = pending.first_key_value() {
             let is_ready = |source: &str| term_uses(source).all(|(_, name)| !pending.contains_key(name));
             let ready = pending.iter().find(|(_, source)| is_ready(source)).map(|(name, _)| name.clone());
@@ -72,9 +80,9 @@ impl Terms {
                 self.term_for(&text).unwrap_or_else(|| adapt_literal(&text))
             }
             HirKind::Class(Class::Unicode(class)) => Pattern::Class(with_folded_members(class)),
-            HirKind::Class(Class::Bytes(class)) => {
-                Pattern::Class(with_folded_members(class.to_unicode_class().unwrap_or_else(ClassUnicode::empty)))
-            }
+            HirKind::Class(Class::Bytes(class)) => Pattern::Class(with_folded_members(
+                class.to_unicode_class().unwrap_or_else(ClassUnicode::empty),
+            )),
             // Folded Latin text is ASCII, and only ASCII boundaries run at full speed.
             HirKind::Look(Look::WordUnicode) => Pattern::Look(Look::WordAscii),
             HirKind::Look(look) => Pattern::Look(look),
@@ -106,14 +114,16 @@ pub fn term_uses(source: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 fn adapt_literal(text: &str) -> Pattern {
-    let fold_word = |word: &str| if word.is_ascii() { word.to_ascii_lowercase() } else { fold(word).text().into() };
+    let fold_word =
+        |word: &str| if word.is_ascii() { word.to_ascii_lowercase() } else { fold(word).text().into() };
     let mut items = Vec::new();
     for c in text.split_inclusive(' ').map(fold_word).collect::<String>().chars() {
         match (c, items.last_mut()) {
             ('a'..='z', Some(Pattern::Word(word))) => word.push(c),
             ('a'..='z', _) => items.push(Pattern::Word(c.into())),
             (' ' | '_', _) => items.push(Pattern::Space),
-            ('0'..='9', _) => items.push(Pattern::Class(class_of([c].into_iter().chain(leet_letter(c as u8).map(char::from))))),
+            ('0'..='9', _) => items
+                .push(Pattern::Class(class_of([c].into_iter().chain(leet_letter(c as u8).map(char::from))))),
             _ => items.push(Pattern::Class(class_of([c]))),
         }
     }

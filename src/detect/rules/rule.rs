@@ -36,7 +36,13 @@ impl Rule {
         let matcher = |source: &String| terms.parse(source).map(Matcher::new);
         let ending_here = entry.unless_before.map(|source| format!("(?:{source})$"));
         Ok(Self {
-            matchers: entry.pattern.as_slice().iter().map(matcher).collect::<Result<_>>().context("pattern")?,
+            matchers: entry
+                .pattern
+                .as_slice()
+                .iter()
+                .map(matcher)
+                .collect::<Result<_>>()
+                .context("pattern")?,
             verbatim: Vec::new(),
             unless_before: ending_here.as_ref().map(matcher).transpose().context("unless_before")?,
             unless_after: entry.unless_after.as_ref().map(matcher).transpose().context("unless_after")?,
@@ -51,14 +57,20 @@ impl Rule {
     /// A firm's rule, which is compiled at once so that any fault shows before the scan starts.
     pub(super) fn from_firm(entry: Entry, terms: &Terms) -> Result<Self> {
         let is_id_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
-        ensure!(!entry.id.is_empty() && entry.id.bytes().all(is_id_byte), "an id is letters, digits, `.`, `_` and `-`");
+        ensure!(
+            !entry.id.is_empty() && entry.id.bytes().all(is_id_byte),
+            "an id is letters, digits, `.`, `_` and `-`"
+        );
         let sources = entry.pattern.as_slice().to_vec();
         ensure!(!sources.is_empty(), "it has no `pattern`");
         let mut rule = Self::new(entry, terms)?;
         for matcher in rule.matchers.iter().chain(&rule.unless_before).chain(&rule.unless_after) {
             matcher.compile()?;
         }
-        ensure!(!rule.matchers.iter().any(|matcher| matcher.regex().is_match("")), "its pattern matches an empty text");
+        ensure!(
+            !rule.matchers.iter().any(|matcher| matcher.regex().is_match("")),
+            "its pattern matches an empty text"
+        );
         let mut builder = Regex::builder();
         builder.syntax(syntax::Config::new().case_insensitive(true).multi_line(true).crlf(true));
         for source in sources.iter().filter(|source| term_uses(source).next().is_none()) {
@@ -68,7 +80,12 @@ impl Rule {
     }
 
     /// What one of the rule's patterns matches in a window of folded text.
-    pub(super) fn find_folded(&self, matcher: usize, text: &str, window: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn find_folded(
+        &self,
+        matcher: usize,
+        text: &str,
+        window: Range<usize>,
+    ) -> impl Iterator<Item = Range<usize>> {
         let matches = self.matchers[matcher].regex().find_iter(Input::new(text).range(window));
         matches.map(|found| trim(text, found.range())).filter(|range| self.stands(text, range))
     }
@@ -81,8 +98,12 @@ impl Rule {
     /// Whether a match is left unexcused by the text around it.
     fn stands(&self, text: &str, range: &Range<usize>) -> bool {
         let before = Input::new(&text[..range.start]).range(range.start.saturating_sub(EXCUSE_REACH)..);
-        let after = Input::new(text).range(range.end..text.len().min(range.end + EXCUSE_REACH)).anchored(Anchored::Yes);
-        let excuses = |unless: &Option<Matcher>, input| unless.as_ref().is_some_and(|unless| unless.regex().is_match(input));
+        let after = Input::new(text)
+            .range(range.end..text.len().min(range.end + EXCUSE_REACH))
+            .anchored(Anchored::Yes);
+        let excuses = |unless: &Option<Matcher>, input| {
+            unless.as_ref().is_some_and(|unless| unless.regex().is_match(input))
+        };
         !range.is_empty() && !excuses(&self.unless_before, before) && !excuses(&self.unless_after, after)
     }
 }
@@ -111,6 +132,7 @@ impl Matcher {
     }
 
     fn regex(&self) -> &Regex {
-        self.regex.get_or_init(|| self.compile().expect("firm rules compile on loading, built-in ones in a test"))
+        self.regex
+            .get_or_init(|| self.compile().expect("firm rules compile on loading, built-in ones in a test"))
     }
 }
