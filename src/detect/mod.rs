@@ -1,4 +1,10 @@
 //! Finds what is planted in a document. It knows no formats.
 
 mod characters;
+mod chunks;
+mod concealment;
+mod detector;
+mod findings;
 pub mod rules;
+
+pub use detector::{Detector, Inspection};

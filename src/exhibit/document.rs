@@ -26,6 +26,11 @@ impl Document {
         &self.gaps
     }
 
+    /// The text of `field`, which is empty if the document has none.
+    pub fn text_of(&self, field: Field) -> &str {
+        self.segments.iter().find(|segment| segment.field == field).map_or("", Segment::text)
+    }
+
     /// The segment of `field`, to append to.
     pub fn field(&mut self, field: Field) -> &mut Segment {
         let at = self.segments.binary_search_by_key(&field, |segment| segment.field).unwrap_or_else(|at| {

@@ -40,6 +40,9 @@ pub const WORKER_MEMORY_BYTES: u64 = 2 * GIB;
 /// How long a parser may work without finishing a page or a member.
 pub const PARSER_DEADLINE: Duration = Duration::from_secs(60);
 
+/// Members of one file that may kill a worker before the rest are given up. Each costs a re-read.
+pub const FATAL_MEMBERS: usize = 8;
+
 /// How long OCR may take over one page. An ordinary page takes under two seconds.
 pub const OCR_PAGE_DEADLINE: Duration = Duration::from_secs(120);
 

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -72,7 +73,7 @@ impl Members {
     }
 
     /// One gap for each reason that any member has.
-    pub fn gaps(&self) -> impl Iterator<Item = Gap> {
+    fn gaps(&self) -> impl Iterator<Item = Gap> {
         self.gaps.iter().map(|(&reason, (count, first))| match count {
             1 => Gap::new(reason, first),
             _ => Gap::new(reason, format!("{first} (and {} more members)", count - 1)),
@@ -103,6 +104,11 @@ impl Record {
     /// The worst finding, verbatim, with some context.
     pub fn excerpt(&self) -> Option<String> {
         self.worst_finding().map(|finding| [&*finding.before, &finding.excerpt, &finding.after].concat())
+    }
+
+    /// This exhibit's own gaps, then one for each reason that any of its members has.
+    pub fn all_gaps(&self) -> impl Iterator<Item = Cow<'_, Gap>> {
+        self.gaps.iter().map(Cow::Borrowed).chain(self.members.gaps().map(Cow::Owned))
     }
 
     /// This record, or that of its worst member when that scores higher.

@@ -36,6 +36,11 @@ pub struct Scan {
 pub enum Event {
     /// A page is done and nothing else is worth sending.
     Progress,
+    /// Reading of a member begins. `number` counts the file's members from 1.
+    Opened {
+        number: u64,
+        member: String,
+    },
     /// What has been read so far of an unfinished document, in case the parser dies.
     Partial {
         depth: usize,
@@ -60,13 +65,25 @@ pub struct Context<'a> {
     members: u64,
     expansion_left: u64,
     saved_bytes: usize,
+    skipped: &'a [u64],
 }
 
 /// Reads a file of any format, with all that it contains. `name` is its file name.
 pub fn read_file(name: &str, source: Source, ocr: OcrScope, emit: &mut dyn FnMut(Event)) {
+    read_file_skipping(name, source, ocr, &[], emit);
+}
+
+/// Reads a file except for the members with the `skipped` numbers, which yield only [`Event::Opened`].
+pub fn read_file_skipping(
+    name: &str,
+    source: Source,
+    ocr: OcrScope,
+    skipped: &[u64],
+    emit: &mut dyn FnMut(Event),
+) {
     let expansion_left = EXPANDED_BYTES.max(source.size().unwrap_or(0).saturating_mul(ENTRY_RATIO));
     let mut context =
-        Context { ocr, emit, open_members: Vec::new(), members: 0, expansion_left, saved_bytes: 0 };
+        Context { ocr, emit, open_members: Vec::new(), members: 0, expansion_left, saved_bytes: 0, skipped };
     context.read_document(Document::default(), |document, context| context.read_any(name, source, document));
 }
 
@@ -109,15 +126,19 @@ impl Context<'_> {
             return Err(Gap::limit(format!("holds more than {MEMBERS} members; split it")));
         }
         self.open_members.push(name.to_owned());
-        let mut document = Document::default();
-        document.member = Some(self.open_members.join("/"));
-        document.field(Field::Filename).push(name);
-        self.read_document(document, |document, context| {
-            if context.depth() > NESTING_DEPTH {
-                return Err(Gap::limit(format!("nested more than {NESTING_DEPTH} containers deep")));
-            }
-            read(document, context)
-        });
+        let member = self.open_members.join("/");
+        (self.emit)(Event::Opened { number: self.members, member: member.clone() });
+        if !self.skipped.contains(&self.members) {
+            let mut document = Document::default();
+            document.member = Some(member);
+            document.field(Field::Filename).push(name);
+            self.read_document(document, |document, context| {
+                if context.depth() > NESTING_DEPTH {
+                    return Err(Gap::limit(format!("nested more than {NESTING_DEPTH} containers deep")));
+                }
+                read(document, context)
+            });
+        }
         self.open_members.pop();
         Ok(())
     }

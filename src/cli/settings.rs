@@ -1,0 +1,100 @@
+//! The options that several commands share, and what they resolve to.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use super::tell;
+use crate::detect::Detector;
+use crate::detect::rules::RuleSet;
+use crate::exhibit::GapReason;
+use crate::extract::{Extractor, Ocr, OcrScope, WorkerCommand};
+use crate::input::Selection;
+use crate::scan::{Scanner, Summary};
+
+pub const WORKER_COMMAND: &str = "__worker";
+const INSTALL_OCR: &str = "install tesseract (Debian: tesseract-ocr) and put it on PATH";
+
+/// What to scan.
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// Files, folders, or - for standard input
+    #[arg(value_name = "PATH", required_unless_present = "files_from")]
+    paths: Vec<PathBuf>,
+
+    /// Also scan the paths in FILE, one a line or parted by NUL; - reads them from standard input
+    #[arg(long, value_name = "FILE")]
+    files_from: Option<PathBuf>,
+
+    /// Leave out files and folders whose name or path fits GLOB; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+}
+
+impl Inputs {
+    pub fn select(&self) -> Result<Selection> {
+        Selection::gather(&self.paths, self.files_from.as_deref(), &self.exclude)
+    }
+}
+
+/// How to read and what to look for.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading and detection")]
+pub struct Settings {
+    /// Add the firm's own rules, in the built-in rules' format; may be repeated
+    #[arg(long, value_name = "FILE")]
+    rules: Vec<PathBuf>,
+
+    /// Skip the learned detector: much faster, and misses most paraphrased instructions
+    #[arg(long)]
+    rules_only: bool,
+
+    /// Report scanned pages as gaps rather than read them with tesseract
+    #[arg(long, conflicts_with_all = ["ocr_all", "ocr_lang"])]
+    no_ocr: bool,
+
+    /// Also read the logos, signatures and photos inside documents
+    #[arg(long)]
+    ocr_all: bool,
+
+    /// The languages of scanned pages, as tesseract names them: eng+deu
+    #[arg(long, value_name = "LANGS")]
+    ocr_lang: Option<String>,
+
+    /// How many exhibits to work on at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Settings {
+    pub fn scanner(&self) -> Result<Scanner> {
+        Scanner::new(self.extractor()?, self.detector()?, self.jobs)
+    }
+
+    fn detector(&self) -> Result<Detector> {
+        Ok(Detector::new(RuleSet::load(&self.rules)?))
+    }
+
+    fn extractor(&self) -> Result<Extractor> {
+        let program =
+            std::env::current_exe().context("cannot find this program's own file, to start workers")?;
+        let extractor = Extractor::default()
+            .with_workers(WorkerCommand { program, arguments: vec![WORKER_COMMAND.into()] });
+        let ocr = if self.no_ocr { None } else { Ocr::find(self.ocr_lang.as_deref())? };
+        ensure!(ocr.is_some() || !self.ocr_all, "--ocr-all needs OCR; {INSTALL_OCR}");
+        Ok(match ocr {
+            Some(ocr) => extractor.with_ocr(ocr, if self.ocr_all { OcrScope::All } else { OcrScope::Scans }),
+            None => extractor,
+        })
+    }
+
+    /// Says how to close the gaps that these settings left.
+    pub fn advise(&self, scanner: &Scanner, summary: &Summary) {
+        if summary.gap_reasons.contains(&GapReason::NeedsOcr) && !scanner.extractor().has_ocr() {
+            let remedy =
+                if self.no_ocr { "run without --no-ocr, with tesseract on PATH" } else { INSTALL_OCR };
+            tell(format_args!("scanned pages were not read; to read them, {remedy}"));
+        }
+    }
+}

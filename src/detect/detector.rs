@@ -1,0 +1,50 @@
+use super::chunks::find_in_chunks;
+use super::concealment;
+use super::findings::Findings;
+use super::rules::RuleSet;
+use crate::exhibit::{Document, Finding, Gap};
+use crate::fold;
+
+/// All the checks that a scan runs on each document.
+pub struct Detector {
+    rules: RuleSet,
+}
+
+/// What the checks made of one document.
+pub struct Inspection {
+    pub findings: Vec<Finding>,
+    /// The parts that a check could not cover.
+    pub gaps: Vec<Gap>,
+    pub hidden_chars: usize,
+}
+
+impl Detector {
+    pub fn new(rules: RuleSet) -> Self {
+        Self { rules }
+    }
+
+    pub fn rules(&self) -> &RuleSet {
+        &self.rules
+    }
+
+    /// Text that changes whenever the findings could.
+    pub fn identity(&self) -> String {
+        self.rules.identity()
+    }
+
+    pub fn inspect(&self, document: &Document) -> Inspection {
+        let mut findings = Findings::default();
+        let mut hidden_chars = 0;
+        for segment in document.segments() {
+            let text = segment.text();
+            let mut hits = find_in_chunks(text, |chunk| self.rules.find(chunk));
+            hits.extend(concealment::find(segment, &hits));
+            findings.add(segment, hits);
+            hidden_chars += fold::meaningless_invisibles(text)
+                .into_iter()
+                .map(|run| text[run].chars().count())
+                .sum::<usize>();
+        }
+        Inspection { findings: findings.into_list(), gaps: Vec::new(), hidden_chars }
+    }
+}

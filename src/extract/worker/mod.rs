@@ -1,0 +1,10 @@
+//! Worker processes. A stack overflow or runaway allocation in a parser cannot be caught
+//! in-process, so every format but plain text is read in a long-lived child of the same program.
+
+mod child;
+mod parent;
+mod protocol;
+
+pub use child::serve;
+pub use parent::{WorkerCommand, Workers};
+pub use protocol::{Content, Request};

@@ -1,0 +1,48 @@
+//! Turns the bytes of a text file into text.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::exhibit::Gap;
+
+/// Text holds fewer than one stray control character in this many bytes; random bytes, one in ten.
+const BYTES_PER_CONTROL: usize = 50;
+
+/// The text that `bytes` hold, in whatever encoding, or a gap when they are not plausibly text.
+pub fn decode(bytes: Vec<u8>) -> Result<String, Gap> {
+    let text = match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{feff}') => text,
+        Ok(text) => text['\u{feff}'.len_utf8()..].to_owned(),
+        Err(not_utf8) => encoding_of(not_utf8.as_bytes()).decode(not_utf8.as_bytes()).0.into_owned(),
+    };
+    if stray_controls(&text) > 1 + text.len() / BYTES_PER_CONTROL {
+        return Err(Gap::unsupported(
+            "neither a known format nor text (UTF-16 needs a byte order mark); convert it to PDF or UTF-8 text",
+        ));
+    }
+    Ok(text)
+}
+
+/// The encoding to assume when there is no byte order mark.
+fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    // One broken byte must not turn a UTF-8 file, and what it smuggles, into harmless mojibake.
+    let (mut whole, mut broken) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        whole += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        broken += chunk.invalid().len();
+    }
+    if whole > 2 * broken {
+        return UTF_8;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+/// Counts the control characters that layout, terminal colours and load files do not explain.
+fn stray_controls(text: &str) -> usize {
+    let is_stray = |byte: u8| (byte < 0x08) | ((0x0e..0x1b).contains(&byte) & (byte != 0x14));
+    // Byte-wide sums over short chunks let the compiler use vector instructions.
+    let count = |chunk: &[u8]| chunk.iter().fold(0u8, |sum, &byte| sum.wrapping_add(is_stray(byte).into()));
+    text.as_bytes().chunks(128).map(|chunk| usize::from(count(chunk))).sum()
+}

@@ -1,0 +1,48 @@
+//! Decides what to scan. Nothing inside a scanned folder has a say in that.
+
+mod decoding;
+mod file_list;
+mod selection;
+mod walk;
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+pub use decoding::decode;
+pub use selection::Selection;
+
+use crate::exhibit::Gap;
+
+/// One exhibit to scan.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// The path as records give it.
+    pub path: String,
+    /// The part of the path that the other side chose, which is scanned as text.
+    pub name: String,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    File(PathBuf),
+    StandardInput,
+    /// The exhibit's bytes, from a program that uses this library.
+    Bytes(Vec<u8>),
+    /// Something in the folder that is not opened, and why.
+    Refused(Gap),
+}
+
+/// A path as text, with `/` between its steps. Bytes that are not UTF-8 are written as `\xNN`,
+/// so that two such names stay apart.
+pub fn path_text(path: &Path) -> String {
+    let mut text = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        text.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\\x{byte:02x}");
+        }
+    }
+    // Verbatim Windows paths stop working when their separators are changed.
+    if cfg!(windows) && !text.starts_with(r"\\?\") { text.replace('\\', "/") } else { text }
+}
