@@ -1,0 +1,10 @@
+//! Tests that drive the binary as a user would. They share one executable to keep linking short.
+
+mod bad_input;
+mod fence;
+mod manual;
+mod properties;
+mod query;
+mod scan;
+mod show;
+mod support;
