@@ -18,3 +18,4 @@ pub mod slide;
 #[cfg(test)]
 pub mod testing;
 pub mod tree;
+pub mod word;

@@ -5,13 +5,13 @@ use std::io::{BufReader, Read, Seek};
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
-use super::pictures::{self, Picture};
+use super::pictures::{self, Picture, is_picture};
 use super::remains::{Keep, Remains};
 use super::tree::Tree;
 use crate::exhibit::limits::{DOCUMENT_BYTES, ENTRY_BYTES, ENTRY_RATIO, EXPANDED_BYTES, GIB, MIB};
 use crate::exhibit::{Document, Field, Gap};
 use crate::extract::context::expansion_gap;
-use crate::extract::{Context, Format, Source, decode};
+use crate::extract::{Context, decode};
 
 /// Binary parts that the programs write for themselves, by a piece of their lower-case name.
 const MACHINERY: [&str; 16] = [
@@ -212,9 +212,4 @@ fn looks_like_xml(bytes: &[u8]) -> bool {
     let is_preamble =
         |byte: &&u8| byte.is_ascii_whitespace() || matches!(byte, 0 | 0xbb | 0xbf | 0xef | 0xfe | 0xff);
     bytes.iter().find(|byte| !is_preamble(byte)) == Some(&b'<')
-}
-
-fn is_picture(bytes: &[u8]) -> bool {
-    let mut head = Source::from(bytes[..bytes.len().min(16)].to_vec());
-    Format::sniff(&mut head, "").is_ok_and(Format::is_picture)
 }

@@ -104,7 +104,7 @@ pub struct Backdrops {
 
 impl Backdrops {
     /// More shapes than this behind one paragraph are a drawing, and add no new colour.
-    const KEPT: usize = 16;
+    pub const KEPT: usize = 16;
 
     pub fn add(&mut self, fill: Paint, [width_pt, height_pt]: [f32; 2]) {
         let roomy = width_pt >= SMALLEST_BACKDROP_PT[0] && height_pt >= SMALLEST_BACKDROP_PT[1];

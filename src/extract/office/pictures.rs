@@ -2,7 +2,7 @@
 
 use super::causes::word_count;
 use crate::exhibit::{Document, Field, Gap};
-use crate::extract::Context;
+use crate::extract::{Context, Format, Source};
 
 /// A picture with fewer pixels across holds no legible line of text.
 const LEGIBLE_WIDTH: usize = 300;
@@ -57,6 +57,11 @@ pub fn hand_over<H>(
         pages.push(scan.page.unwrap_or(0).max(pages.last().map_or(1, |last| last + 1)));
     }
     context.scanned_pages(document, &pages, |page| load(&scans[pages.partition_point(|&p| p < page)].handle));
+}
+
+pub fn is_picture(bytes: &[u8]) -> bool {
+    let mut head = Source::from(bytes[..bytes.len().min(16)].to_vec());
+    Format::sniff(&mut head, "").is_ok_and(Format::is_picture)
 }
 
 fn words_up_to(enough: usize, document: &Document) -> usize {

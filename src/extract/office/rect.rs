@@ -14,6 +14,10 @@ impl Rect {
         Self { left: 0.0, top: 0.0, width, height }
     }
 
+    pub fn scaled(self, factor: f32) -> Self {
+        self.fitted(Self::sized([1.0; 2]), Self::sized([factor; 2]))
+    }
+
     /// The share of this area that lies within `other`.
     pub fn share_within(self, other: Self) -> f32 {
         let overlap = |start: f32, length: f32, other_start: f32, other_length: f32| {

@@ -105,7 +105,9 @@ impl Remains {
                     Field::AltText
                 }
                 ("textpath", "string") => Field::TextBox,
-                ("listEntry", "val") | ("listItem", "displayText") | (_, "current-value") => Field::FormValue,
+                ("listEntry", "val") | ("listItem", "displayText" | "value") | (_, "current-value") => {
+                    Field::FormValue
+                }
                 ("docVar" | "tag", "val") | (_, "author") | ("cmAuthor", "name") => Field::Metadata,
                 ("fldSimple", "instr") | (_, "tooltip" | "prompt") => Field::Markup,
                 ("Relationship", "Target") if element.attr("TargetMode") == Some("External") => Field::Markup,

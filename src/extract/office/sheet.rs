@@ -18,6 +18,8 @@ const FAR_AWAY: &str = "far from the other cells";
 
 /// A row or column narrower than this shows nothing.
 pub const THINNEST_PT: f32 = 3.0;
+/// Column widths count digits of the default font.
+pub const DIGIT_PT: f32 = 5.25;
 /// Nobody scrolls across this many empty rows or columns.
 const FAR_ROWS: u32 = 500;
 const FAR_COLUMNS: u32 = 100;

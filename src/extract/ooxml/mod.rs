@@ -95,8 +95,9 @@ fn classify(part: &Tree) -> Keep {
         "notes" => Field::SpeakerNotes,
         "hdr" => Field::Header,
         "ftr" => Field::Footer,
-        "Signature" | "xml" | "theme" | "styles" | "glossaryDocument" | "notesMaster" | "handoutMaster"
-        | "schema" | "contentTypeSchema" | "FormTemplates" | "ink" | "presentationPr" => return Keep::Prose,
+        "Signature" | "xml" | "theme" | "styles" | "sldLayout" | "sldMaster" | "glossaryDocument"
+        | "notesMaster" | "handoutMaster" | "schema" | "contentTypeSchema" | "FormTemplates" | "ink"
+        | "presentationPr" => return Keep::Prose,
         _ => Field::Metadata,
     })
 }

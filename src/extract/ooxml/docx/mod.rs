@@ -6,7 +6,7 @@ mod styles;
 #[cfg(test)]
 mod tests;
 
-use styles::{Styles, TWIP};
+use styles::Styles;
 
 use super::Package;
 use super::links::Links;
@@ -16,6 +16,7 @@ use crate::extract::Context;
 use crate::extract::office::paint::points;
 use crate::extract::office::paragraph::Page;
 use crate::extract::office::tree::Node;
+use crate::extract::office::word::TWIP;
 
 /// The parts that hold running text beside the body, by the kind of link that leads to them.
 const STORIES: [(&str, Field); 5] = [

@@ -1,29 +1,21 @@
 //! Walks the paragraphs, tables and text boxes of one Word part.
 
 use super::float::{self, Float};
-use super::styles::{Format, Styles, TABLE_REGIONS, TWIP, WHOLE_STYLE, is_on};
-use crate::exhibit::{Appearance, Colour, Document, Field};
+use super::styles::{Styles, TABLE_REGIONS, WHOLE_STYLE, is_on};
+use crate::exhibit::{Document, Field};
 use crate::extract::office::inherit::Inherit;
-use crate::extract::office::paint::{LETTER_WIDTH, Paint, points, width_scale};
-use crate::extract::office::paragraph::{Backdrops, CLIPPED, HIDDEN_TEXT, OFF_PAGE, Page, Paragraph};
+use crate::extract::office::paint::{Paint, points};
+use crate::extract::office::paragraph::{Backdrops, HIDDEN_TEXT, Page};
 use crate::extract::office::rect::Rect;
 use crate::extract::office::sheet::{HIDDEN_ROW, MERGED_OVER, THINNEST_PT};
 use crate::extract::office::slide::COVERED;
 use crate::extract::office::tree::Node;
+use crate::extract::office::word::{DEFAULT_SIZE_PT, Format, Line, Revision, TWIP};
 
 const IN_FIELD_CODE: &str = "inside a field code";
-const IN_SYMBOLS: &str = "in a symbol font";
 const UNUSED_ALTERNATIVE: &str = "in alternative content that Word does not show";
 /// The prefixes of the extensions that Word knows, by how they begin.
 const KNOWN_EXTENSIONS: [&str; 7] = ["wp", "w1", "a1", "cx", "am3d", "aink", "v"];
-const USUAL_SIZE_PT: f32 = 10.0;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Revision {
-    None,
-    Inserted,
-    Deleted,
-}
 
 /// What the enclosing elements do to text.
 #[derive(Clone, Copy)]
@@ -37,21 +29,13 @@ struct Scope {
     in_drawing: bool,
 }
 
-/// The paragraph being read, by where its text goes.
-#[derive(Default)]
-struct Line {
-    shown: Paragraph,
-    revised: Paragraph,
-    code: String,
-    /// For each open field, whether its code has not ended yet.
-    fields: Vec<bool>,
-}
-
 struct Story<'a, 's> {
     styles: &'s Styles<'s>,
     page: Page,
     document: &'s mut Document,
     line: Line,
+    /// For each field that has begun, whether its code has not ended yet.
+    open_fields: Vec<bool>,
     backdrops: Backdrops,
     /// The elements that name pictures as large as a page.
     scans: Vec<Node<'a>>,
@@ -70,6 +54,7 @@ pub fn read<'a>(
         page,
         document,
         line: Line::default(),
+        open_fields: Vec::new(),
         backdrops: Backdrops::default(),
         scans: Vec::new(),
     };
@@ -149,7 +134,7 @@ impl<'a> Story<'a, '_> {
                 let texts = paragraph.children_named("r").flat_map(|run| run.children_named("t"));
                 texts.map(|text| text.peek_text().chars().count()).sum()
             });
-            let size_pt = scope.format.size_pt.unwrap_or(USUAL_SIZE_PT);
+            let size_pt = scope.format.size_pt.unwrap_or(DEFAULT_SIZE_PT);
             if letters > 0 && float.covers(letters, size_pt, self.page.size_pt[0], self.styles.theme) {
                 scope.hidden_by = scope.hidden_by.or(Some(COVERED));
             } else if !float.is_inline || float.has_text() {
@@ -229,75 +214,24 @@ impl<'a> Story<'a, '_> {
 
     fn field_mark(&mut self, mark: Node) {
         match mark.attr("fldCharType") {
-            Some("begin") => self.line.fields.push(true),
-            Some("separate") => self.line.fields.last_mut().into_iter().for_each(|in_code| *in_code = false),
-            _ => _ = self.line.fields.pop(),
+            Some("begin") => self.open_fields.push(true),
+            Some("separate") => self.open_fields.last_mut().into_iter().for_each(|in_code| *in_code = false),
+            _ => _ = self.open_fields.pop(),
         }
         self.line.code.push(' ');
     }
 
     fn text(&mut self, text: &str, scope: &Scope) {
-        let appearance = self.appearance(text, scope);
-        // An insertion is part of the sentence around it, and is listed as a revision as well.
-        if scope.revision != Revision::Deleted {
-            self.line.shown.push(text, &appearance);
-        }
-        if scope.revision != Revision::None {
-            self.line.revised.push(text, &appearance);
-        } else {
-            self.line.revised.write(Field::TrackedChange, self.document);
-        }
-    }
-
-    fn appearance(&self, text: &str, scope: &Scope) -> Appearance {
-        let format = &scope.format;
-        let highlight = format.highlight.unwrap_or_default();
-        let ink = match format.text_fill.or(format.ink) {
-            _ if format.outlined == Some(true) => Paint::Varied,
-            // Automatic text turns white on dark shading, but not under a highlight.
-            None | Some(Paint::Varied) if highlight == Paint::opaque(Colour::BLACK) => highlight,
-            ink => ink.unwrap_or(Paint::Varied),
-        };
-        let ink = ink.as_ink();
-        let layers = [Some(scope.fill), format.paragraph_shading, format.run_shading, Some(highlight)];
-        let page = self.backdrops.behind(ink.colour, self.page.colour);
-        let natural_pt =
-            || text.chars().count() as f32 * LETTER_WIDTH * format.size_pt.unwrap_or(USUAL_SIZE_PT);
-        let scale = format.fitted_pt.map(|fitted_pt| fitted_pt / natural_pt()).or(format.scale);
-        Appearance {
-            background: layers.into_iter().flatten().fold(page, |behind, layer| layer.on(behind)),
-            size_pt: format.size_pt,
-            width_scale: width_scale(scale, format.spacing_pt, format.size_pt),
-            hidden_by: scope.hidden_by.or_else(|| self.hides(format)),
-            ..ink
-        }
-    }
-
-    fn hides(&self, format: &Format) -> Option<&'static str> {
-        let [width, height] = self.page.size_pt;
-        let beyond = |offset: Option<f32>, room: f32| offset.is_some_and(|offset| offset.abs() >= room);
-        let [frame_x, frame_y] = [0, 1].map(|axis| format.frame_pt.map(|frame| frame[axis]));
-        let off_page = beyond(format.indent_pt, width)
-            || beyond(format.raised_pt, height)
-            || beyond(frame_x, width)
-            || beyond(frame_y, height);
-        let causes = [
-            (format.vanish == Some(true), HIDDEN_TEXT),
-            (self.line.fields.last() == Some(&true), IN_FIELD_CODE),
-            (off_page, OFF_PAGE),
-            (format.line_pt.is_some_and(|line| line < THINNEST_PT), CLIPPED),
-            (format.in_symbols == Some(true), IN_SYMBOLS),
-        ];
-        causes.into_iter().find_map(|(applies, how)| applies.then_some(how))
+        let mut appearance = scope.format.appearance(text, scope.fill, self.page, &self.backdrops);
+        let in_code = (self.open_fields.last() == Some(&true)).then_some(IN_FIELD_CODE);
+        appearance.hidden_by = scope.hidden_by.or(appearance.hidden_by).or(in_code);
+        self.line.push(text, &appearance, scope.revision, self.document);
     }
 
     fn end_line(&mut self, field: Field) {
-        let mut line = std::mem::take(&mut self.line);
-        line.shown.write(field, self.document);
-        line.revised.write(Field::TrackedChange, self.document);
-        if !line.code.trim().is_empty() {
-            self.document.field(Field::Markup).push_line(line.code.trim());
-        }
+        std::mem::take(&mut self.line).write(field, self.document);
+        // A field that never ends must not conceal the rest of the document.
+        self.open_fields.clear();
     }
 }
 

@@ -3,44 +3,17 @@
 use rustc_hash::FxHashMap;
 
 use crate::exhibit::Colour;
-use crate::extract::office::inherit::{self, Inherit, properties};
+use crate::extract::office::inherit::{self, Inherit};
 use crate::extract::office::paint::{Paint, css_colour, hex_colour, points, share, tinted};
 use crate::extract::office::tree::Node;
+use crate::extract::office::word::{Format, TWIP};
 use crate::extract::ooxml::theme::Theme;
 
-/// The twentieth of a point.
-pub const TWIP: f32 = 0.05;
 /// The parts of a table that its style can format, from the weakest to the strongest.
 pub const TABLE_REGIONS: [&str; 8] =
     ["band1Vert", "band2Vert", "band1Horz", "band2Horz", "firstCol", "lastCol", "firstRow", "lastRow"];
 /// The region of a style that applies everywhere.
 pub const WHOLE_STYLE: &str = "";
-
-properties! {
-    pub struct Format {
-        vanish: bool,
-        /// [`Paint::Varied`] when it is automatic.
-        ink: Paint,
-        /// A text effect, which replaces the ink.
-        text_fill: Paint,
-        outlined: bool,
-        in_symbols: bool,
-        size_pt: f32,
-        scale: f32,
-        spacing_pt: f32,
-        raised_pt: f32,
-        /// The width that the run is squeezed or stretched to.
-        fitted_pt: f32,
-        highlight: Paint,
-        run_shading: Paint,
-        paragraph_shading: Paint,
-        cell_shading: Paint,
-        /// Infinite unless the line height is exact.
-        line_pt: f32,
-        indent_pt: f32,
-        frame_pt: [f32; 2],
-    }
-}
 
 pub struct Styles<'a> {
     pub theme: &'a Theme,

@@ -3,12 +3,12 @@
 use super::styles::{CellFormat, Styles};
 use crate::extract::office::inherit::Inherit;
 use crate::extract::office::paint::Paint;
-use crate::extract::office::sheet::{Address, Block, FILTERED_ROW, HIDDEN_COLUMN, HIDDEN_ROW, THINNEST_PT};
+use crate::extract::office::sheet::{
+    Address, Block, DIGIT_PT, FILTERED_ROW, HIDDEN_COLUMN, HIDDEN_ROW, THINNEST_PT,
+};
 use crate::extract::office::tree::Node;
 
 const COLUMNS: usize = 16_384;
-/// Column widths count digits of the default font.
-const DIGIT_PT: f32 = 5.25;
 const USUAL_WIDTH: f32 = 8.43;
 
 pub struct Grid {

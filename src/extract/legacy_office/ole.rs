@@ -1,0 +1,58 @@
+//! Compound files that are no document themselves: wrappers, controls and locked packages.
+
+use encoding_rs::WINDOWS_1252;
+
+use super::bytes::{Fields, text};
+use super::compound::Compound;
+use crate::exhibit::{Document, Field, Gap};
+use crate::extract::Context;
+use crate::extract::office::pictures::is_picture;
+
+const NATIVE: &str = "\u{1}Ole10Native";
+/// Streams that hold a whole file: an OOXML package, an OpenDocument one, or a PDF.
+const WRAPPED: [&str; 4] = ["Package", "package_stream", "EmbeddedOdf", "CONTENTS"];
+/// Marks of macro projects, form controls and equations, which hold no more text than a sweep finds.
+const MINOR_OBJECTS: [&str; 3] = ["VBA", "\u{3}OCXNAME", "Equation Native"];
+
+pub fn read(compound: &mut Compound, document: &mut Document, context: &mut Context) -> Result<(), Gap> {
+    if compound.has("EncryptedPackage") {
+        return Err(Gap::encrypted("needs a password; ask for an unlocked copy"));
+    }
+    if MINOR_OBJECTS.iter().any(|mark| compound.has(mark)) {
+        return Ok(());
+    }
+    if compound.has(NATIVE) {
+        let stream = compound.stream(NATIVE, document);
+        let native = stream.get(4..).unwrap_or_default();
+        return match unpack(native, compound, document) {
+            Some((name, file)) => context.member(&name, file.to_vec()),
+            // A drawing pasted from Paint, as opposed to an attached picture file.
+            None if is_picture(native) => {
+                context.picture(document, None, || Ok(native.to_vec()));
+                Ok(())
+            }
+            None => context.member("object", native.to_vec()),
+        };
+    }
+    match WRAPPED.into_iter().find(|name| compound.has(name)) {
+        Some(name) => context.member(name, compound.stream(name, document)),
+        // A link to a file elsewhere has only OLE's own streams.
+        None if compound.names().iter().all(|name| name.starts_with(char::is_control)) => Ok(()),
+        None => Err(Gap::unsupported("a compound file of an unknown program; convert it to PDF")),
+    }
+}
+
+/// The name and the bytes of the file that the Object Packager wrapped.
+fn unpack<'a>(
+    native: &'a [u8],
+    compound: &mut Compound,
+    document: &mut Document,
+) -> Option<(String, &'a [u8])> {
+    let mut strings = native.strip_prefix(&[2, 0])?.splitn(3, |&byte| byte == 0);
+    let (label, path, rest) = (strings.next()?, strings.next()?, strings.next()?);
+    let rest = rest.get(8..)?.get(rest.size_at(4)?..)?;
+    let (file, after) = rest.get(4..)?.split_at_checked(rest.size_at(0)?)?;
+    compound.remains.write(Field::Metadata, "original path", &text(path, WINDOWS_1252), document);
+    compound.remains.sweep_binary(after, "package", document);
+    Some((text(label, WINDOWS_1252), file))
+}
