@@ -4,15 +4,17 @@ use std::ops::Range;
 
 use super::glyph::{Glyph, glyph};
 use super::rewrite::{Rewriter, Rewritten};
-use super::search::{find, is_alphanumeric, is_letter, run_end};
+use super::search::{Search, is_alphanumeric, is_letter, run_end};
 
 pub fn simplify(text: &str) -> Rewritten<'_> {
     let bytes = text.as_bytes();
-    let is_special = |[byte]: [u8; 1]| (byte >= 0x7f) | (byte == b'&') | is_control(byte);
+    let mut specials = Search::new(bytes, 0, |block| {
+        !(block.within(b' ', b'~') | block.within(b'\t', b'\r')) | block.any_of(b"&")
+    });
     let mut pass = Pass { out: Rewriter::new(text), among_latin: true };
     let mut run = Vec::new();
     let mut at = 0;
-    while let Some(start) = find(bytes, at, is_special) {
+    while let Some(start) = specials.next_from(at) {
         if bytes[at..start].iter().any(u8::is_ascii_alphabetic) {
             pass.among_latin = true;
         }
@@ -28,11 +30,6 @@ pub fn simplify(text: &str) -> Rewritten<'_> {
         at = at.max(start + 1);
     }
     pass.out.finish()
-}
-
-/// Control characters other than white space.
-fn is_control(byte: u8) -> bool {
-    (byte < b'\t') | ((byte > b'\r') & (byte < b' '))
 }
 
 /// The character at an offset and its length in bytes, unless it is ordinary ASCII.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::search::find;
+use super::search::{Block, Search};
 
 const ZERO_WIDTH_SPACE: char = '\u{200b}';
 const NON_JOINER: char = '\u{200c}';
@@ -23,7 +23,8 @@ const DIRECTION_REACH: usize = 200;
 pub fn meaningless_invisibles(text: &str) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
     let mut at = 0;
-    while let Some(start) = find(text.as_bytes(), at, may_start_invisible) {
+    let mut candidates = candidates(text);
+    while let Some(start) = candidates.next_from(at) {
         let Some(c) = text[start..].chars().next() else { break };
         at = start + c.len_utf8();
         if let Some(length) = flag_tags(text, start) {
@@ -78,13 +79,10 @@ pub(super) fn flag_tags(text: &str, at: usize) -> Option<usize> {
         .then(|| length + CANCEL_TAG.len_utf8())
 }
 
-/// The first two bytes of every character that [`is_strippable`].
-fn may_start_invisible([a, b]: [u8; 2]) -> bool {
-    ((a == 0xe2) & (b <= 0x81))
-        | (a == 0xf3)
-        | ((a == 0xef) & (b == 0xbb))
-        | ((a == 0xe1) & (b == 0xa0))
-        | ((a == 0xd8) & (b == 0x9c))
+/// The characters that share their first byte with a strippable one or a variation selector.
+pub(super) fn candidates(text: &str) -> Search<'_, impl Fn(Block) -> u64> {
+    let bytes = if text.is_ascii() { &[] } else { text.as_bytes() };
+    Search::new(bytes, 0, |block| block.any_of(b"\xd8\xe1\xe2\xef\xf3"))
 }
 
 fn is_strippable(c: char) -> bool {

@@ -1,7 +1,7 @@
 //! The second pass: hard wraps, hyphenation, pleading-paper line numbers and `>` quoting.
 
 use super::rewrite::{Rewriter, Rewritten};
-use super::search::{find, is_alphanumeric, is_digit, run_end, run_start};
+use super::search::{Search, is_alphanumeric, is_digit, run_end, run_start};
 
 /// Pleading paper counts to 28 or so on each page; some transcripts count on into the hundreds.
 const LINE_NUMBER_DIGITS: usize = 3;
@@ -12,7 +12,8 @@ pub fn unwrap(text: &str) -> Rewritten<'_> {
     let mut numbering = Numbering::default();
     let mut at = margin_end(bytes, 0, &mut numbering);
     out.delete(0..at);
-    while let Some(line_end) = find(bytes, at, |[byte]| is_break(byte)) {
+    let mut line_ends = Search::new(bytes, 0, |block| block.within(b'\n', b'\r'));
+    while let Some(line_end) = line_ends.next_from(at) {
         let start = run_start(bytes, at, line_end, is_blank);
         let (mut end, mut breaks) = (line_end, 0);
         while bytes.get(end).is_some_and(|&byte| is_break(byte)) {
@@ -37,7 +38,7 @@ pub fn unwrap(text: &str) -> Rewritten<'_> {
 }
 
 fn is_break(byte: u8) -> bool {
-    byte.wrapping_sub(b'\n') <= b'\r' - b'\n'
+    matches!(byte, b'\n'..=b'\r')
 }
 
 fn is_blank(byte: u8) -> bool {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::rewrite::{Rewriter, Rewritten};
-use super::search::{find, is_alphanumeric, is_letter, run_end};
+use super::search::{Search, is_alphanumeric, is_letter, run_end};
 
 /// Fewer lone letters than this are initials or a list.
 const MIN_SPACED_LETTERS: usize = 4;
@@ -19,22 +19,27 @@ pub fn close_up(text: &str) -> Rewritten<'_> {
     let bytes = text.as_bytes();
     let mut out = Rewriter::new(text);
     let mut done = 0;
-    // Two lone characters in a row, with gaps of one, two or three bytes.
-    let may_be_spaced = |window: [u8; 7]| {
-        let [before, first, gap, a, b, c, d] = window.map(is_alphanumeric);
-        !before & first & !gap & ((a & !b) | (!a & b & !c) | (!a & !b & c & !d))
-    };
+    let mut before_lone_pairs = Search::new(bytes, 6, |block| {
+        let characters = block.letters() | block.digits();
+        let before_lone = !characters & (characters >> 1) & !(characters >> 2);
+        // The next one is a gap of one, two or three bytes away.
+        let is_followed =
+            (before_lone >> 2) | (!(characters >> 3) & ((before_lone >> 3) | (before_lone >> 4)));
+        before_lone & is_followed
+    });
+    let mut characters = Vec::new();
     let mut from = 0;
     let mut candidate = Some(0);
     while let Some(start) = candidate {
-        let characters = lone_characters(bytes, start);
+        characters.clear();
+        characters.extend(lone_characters(bytes, start));
         from = characters.last().map_or(from, |&last| last + 1).max(start);
         if characters.iter().filter(|&&at| is_letter(bytes[at])).count() >= MIN_SPACED_LETTERS {
             collapse_blanks(bytes, done..start, &mut out);
             join(bytes, &characters, &mut out);
             done = from;
         }
-        candidate = find(bytes, from, may_be_spaced).map(|before| before + 1);
+        candidate = before_lone_pairs.next_from(from).map(|before| before + 1);
     }
     collapse_blanks(bytes, done..bytes.len(), &mut out);
     out.finish()
@@ -42,29 +47,25 @@ pub fn close_up(text: &str) -> Rewritten<'_> {
 
 /// An underscore is a blank too: it parts the words of file names and identifiers.
 fn collapse_blanks(bytes: &[u8], range: Range<usize>, out: &mut Rewriter) {
-    let is_blank = |byte: u8| (byte == b' ') | (byte == b'\t') | (byte == b'_');
     let bytes = &bytes[..range.end];
+    let mut runs = Search::new(bytes, 1, |block| {
+        let (spaces, others) = (block.any_of(b" "), block.any_of(b"\t_"));
+        others | (spaces & ((spaces | others) >> 1))
+    });
     let mut at = range.start;
-    while let Some(start) = find(bytes, at, |[a, b]| is_blank(a) & ((a != b' ') | is_blank(b))) {
-        at = run_end(bytes, start, is_blank);
+    while let Some(start) = runs.next_from(at) {
+        at = run_end(bytes, start, |byte| matches!(byte, b' ' | b'\t' | b'_'));
         out.replace(start..at, " ");
     }
 }
 
 /// The offsets of the letters and digits from `start` on that each stand alone.
-fn lone_characters(bytes: &[u8], start: usize) -> Vec<usize> {
-    let is_part_of_word =
-        |at: usize| bytes.get(at).is_some_and(|&byte| is_alphanumeric(byte) || !byte.is_ascii());
-    let mut characters = Vec::new();
-    let mut at = start;
-    while bytes.get(at).is_some_and(|&byte| is_alphanumeric(byte)) && !is_part_of_word(at + 1) {
-        characters.push(at);
-        match (at + 2..=at + 1 + MAX_GAP).find(|&next| is_part_of_word(next)) {
-            Some(next) => at = next,
-            None => break,
-        }
-    }
-    characters
+fn lone_characters(bytes: &[u8], start: usize) -> impl Iterator<Item = usize> {
+    let is_in_word = |at: usize| bytes.get(at).is_some_and(|&byte| is_alphanumeric(byte) || !byte.is_ascii());
+    std::iter::successors(Some(start), move |at| (at + 2..=at + 1 + MAX_GAP).find(|&next| is_in_word(next)))
+        .take_while(move |&at| {
+            bytes.get(at).is_some_and(|&byte| is_alphanumeric(byte)) && !is_in_word(at + 1)
+        })
 }
 
 /// Takes out the gap that spaces the letters. Any other gap parts words, and keeps its punctuation.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::rewrite::{Rewriter, Rewritten};
-use super::search::{find, is_alphanumeric, is_digit, is_letter, run_end, run_start};
+use super::search::{Search, is_alphanumeric, is_digit, is_letter, run_end, run_start};
 
 /// Anything longer is an identifier or encoded data.
 const MAX_LEET_WORD: usize = 48;
@@ -26,12 +26,13 @@ pub fn leet_letter(byte: u8) -> Option<u8> {
 pub fn respell(text: &str) -> Rewritten<'_> {
     let bytes = text.as_bytes();
     let mut out = Rewriter::new(text);
-    let is_odd = |[a, b, c]: [u8; 3]| {
-        let repeats = is_letter(a) & ((a | 0x20) == (b | 0x20)) & ((a | 0x20) == (c | 0x20));
-        repeats | (is_letter(a) & is_stand_in(b)) | (is_stand_in(a) & is_letter(b))
-    };
+    let mut oddities = Search::new(bytes, 2, |block| {
+        let (letters, repeated) = (block.letters(), block.repeated());
+        let stand_ins = block.digits() | block.any_of(b"@$!");
+        (letters & repeated & (repeated >> 1)) | (letters & (stand_ins >> 1)) | (stand_ins & (letters >> 1))
+    });
     let mut done = 0;
-    while let Some(at) = find(bytes, done, is_odd) {
+    while let Some(at) = oddities.next_from(done) {
         let token = run_start(bytes, done, at, is_in_word)..run_end(bytes, at, is_in_word);
         let word = token.start..run_start(bytes, token.start, token.end, |byte| byte == b'!');
         let leet = is_leet(bytes, word.clone());

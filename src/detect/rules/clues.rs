@@ -4,9 +4,9 @@ use regex_syntax::hir::ClassUnicode;
 
 use super::pattern::Pattern;
 
-/// The two lengths that a clue can have. Shorter runs of letters are everywhere.
+/// The fewest and the most letters in a clue. Shorter runs of letters are everywhere.
 pub const SHORT: u32 = 5;
-pub const LONG: u32 = 8;
+pub const LONG: u32 = 9;
 
 /// A step with more clues than this would let too much through.
 const MAX_CLUES: usize = 300;
@@ -64,7 +64,7 @@ fn flatten<'a>(pattern: &'a Pattern, parts: &mut Vec<&'a Pattern>) {
 
 /// The ways in which a sequence can begin, if they are few and long enough.
 fn clues_at(parts: &[&Pattern]) -> Option<Vec<Letters>> {
-    [LONG, SHORT].into_iter().find_map(|length| {
+    [LONG, LONG - 2, SHORT].into_iter().find_map(|length| {
         let mut beginnings = Beginnings { length, finished: Vec::new() };
         let open = parts.iter().try_fold(vec![0], |open, part| beginnings.extend(open, part))?;
         beginnings.finish(open)?;
@@ -144,10 +144,8 @@ impl Beginnings {
 
     /// Ends beginnings that cannot be followed further. None is left open.
     fn finish(&mut self, open: Vec<Letters>) -> Option<Vec<Letters>> {
-        for letters in open {
-            self.finished.push(letters >> (5 * count(letters).checked_sub(SHORT)?));
-        }
-        Some(Vec::new())
+        self.finished.extend(&open);
+        open.iter().all(|&letters| count(letters) >= SHORT).then(Vec::new)
     }
 }
 

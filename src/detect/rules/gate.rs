@@ -13,7 +13,10 @@ use super::pattern::Pattern;
 /// Windows are merged up to this size. The bound keeps a text full of near-matches linear.
 const MAX_WINDOW: usize = 4096;
 
-const FILTER_BITS: u32 = 18;
+const FILTER_BITS: u32 = 16;
+
+/// Letters are gathered this many bytes at a time, so that a place fits in one byte.
+const CHUNK: usize = 256;
 
 const LETTER_CODES: [u8; 256] = {
     let mut codes = [0; 256];
@@ -33,6 +36,12 @@ struct Step {
     extent: Option<(usize, usize)>,
 }
 
+struct Clue {
+    letters: Letters,
+    mask: Letters,
+    step: usize,
+}
+
 /// Where a step was last taken.
 #[derive(Clone, Copy, Default)]
 struct Taken {
@@ -44,9 +53,10 @@ struct Taken {
 
 pub struct Gate {
     steps: Vec<Step>,
-    steps_by_clue: FxHashMap<Letters, Vec<u32>>,
+    /// By their last [`SHORT`] letters.
+    clues: FxHashMap<u32, Vec<Clue>>,
     /// A bit for the hash of each clue, which spares nearly every look-up.
-    filter: Box<[u64; 1 << (FILTER_BITS - 6)]>,
+    filter: Box<[u32; 1 << FILTER_BITS]>,
     /// Patterns with no usable clue, which must read everything.
     ungated: Vec<usize>,
 }
@@ -54,8 +64,7 @@ pub struct Gate {
 impl Gate {
     pub fn new<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> Self {
         let filter = Box::new([0; _]);
-        let mut gate =
-            Self { steps: Vec::new(), steps_by_clue: FxHashMap::default(), filter, ungated: Vec::new() };
+        let mut gate = Self { steps: Vec::new(), clues: FxHashMap::default(), filter, ungated: Vec::new() };
         patterns.enumerate().for_each(|(index, pattern)| gate.add(index, pattern));
         gate
     }
@@ -67,9 +76,13 @@ impl Gate {
         }
         for (number, step) in steps.iter().enumerate() {
             for &clue in &step.clues {
-                self.steps_by_clue.entry(clue).or_default().push(self.steps.len() as u32);
-                let slot = slot(clue);
-                self.filter[slot / 64] |= 1 << (slot % 64);
+                let mask = last(Letters::MAX, clues::count(clue));
+                self.clues.entry(ending(clue)).or_default().push(Clue {
+                    letters: clue,
+                    mask,
+                    step: self.steps.len(),
+                });
+                self.filter[slot(clue)] |= if clues::count(clue) > SHORT { bit(clue) } else { u32::MAX };
             }
             self.steps.push(Step {
                 pattern: index,
@@ -82,30 +95,51 @@ impl Gate {
     /// The windows of folded text worth searching, each with the index of its pattern.
     pub fn windows(&self, text: &str) -> Vec<(usize, Range<usize>)> {
         let mut pass = Pass { gate: self, length: text.len(), taken: Vec::new(), windows: Vec::new() };
-        let (mut recent, mut previous, mut letters): (Letters, _, _) = (0, 0, 0);
-        for (at, byte) in text.bytes().enumerate() {
-            let code = LETTER_CODES[usize::from(byte)];
-            let is_new = (code != 0) & (code != previous);
-            previous = std::hint::select_unpredictable(is_new, code, previous);
-            recent = std::hint::select_unpredictable(is_new, recent << 5 | Letters::from(code), recent);
-            letters += usize::from(is_new);
-            if is_new & (self.may_be_clue(last(recent, SHORT)) | self.may_be_clue(last(recent, LONG))) {
-                pass.take_steps(recent, letters, at);
+        let (mut codes, mut places) = ([0; CHUNK], [0; CHUNK]);
+        let (mut recent, mut letters): (Letters, _) = (0, 0);
+        for (number, chunk) in text.as_bytes().chunks(CHUNK).enumerate() {
+            let count = read_letters(chunk, last(recent, 1) as u8, &mut codes, &mut places);
+            for (index, &code) in codes[..count].iter().enumerate() {
+                recent = recent << 5 | Letters::from(code);
+                if self.filter[slot(recent)] & bit(recent) != 0 {
+                    pass.take_steps(recent, letters + index + 1, number * CHUNK + usize::from(places[index]));
+                }
             }
+            letters += count;
         }
         let mut windows = merge(pass.windows);
         windows.extend(self.ungated.iter().map(|&pattern| (pattern, 0..text.len())));
         windows
     }
-
-    fn may_be_clue(&self, letters: Letters) -> bool {
-        let slot = slot(letters);
-        self.filter[slot / 64] >> (slot % 64) & 1 == 1
-    }
 }
 
+/// Keeps the code and the place of each letter that the gate reads, and counts them. It has no
+/// branch to mispredict: every byte is written, and the next one overwrites it unless it counted.
+fn read_letters(chunk: &[u8], mut previous: u8, codes: &mut [u8; CHUNK], places: &mut [u8; CHUNK]) -> usize {
+    let mut count = 0;
+    for (place, &byte) in chunk.iter().enumerate() {
+        let code = LETTER_CODES[usize::from(byte)];
+        let code = std::hint::select_unpredictable(code == 0, previous, code);
+        (codes[count % CHUNK], places[count % CHUNK]) = (code, place as u8);
+        count += usize::from(code != previous);
+        previous = code;
+    }
+    count
+}
+
+fn ending(letters: Letters) -> u32 {
+    last(letters, SHORT) as u32
+}
+
+/// The filter's word for the last [`SHORT`] letters.
 fn slot(letters: Letters) -> usize {
-    (letters.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (Letters::BITS - FILTER_BITS)) as usize
+    const MULTIPLIER: u32 = 0x9e37_79b1 << (u32::BITS - 5 * SHORT);
+    ((letters as u32).wrapping_mul(MULTIPLIER) >> (u32::BITS - FILTER_BITS)) as usize
+}
+
+/// The bit in that word for the letter before those.
+fn bit(letters: Letters) -> u32 {
+    1 << last(letters >> (5 * SHORT), 1)
 }
 
 struct Pass<'a> {
@@ -118,14 +152,15 @@ struct Pass<'a> {
 impl Pass<'_> {
     #[inline(never)]
     fn take_steps(&mut self, recent: Letters, letters: usize, at: usize) {
-        for length in [LONG, SHORT] {
-            let Some(steps) = self.gate.steps_by_clue.get(&last(recent, length)) else { continue };
-            self.taken.resize(self.gate.steps.len(), Taken::default());
-            steps.iter().for_each(|&step| self.take(step as usize, letters, at));
+        for clue in self.gate.clues.get(&ending(recent)).into_iter().flatten() {
+            if recent & clue.mask == clue.letters {
+                self.take(clue.step, letters, at);
+            }
         }
     }
 
     fn take(&mut self, index: usize, letters: usize, at: usize) {
+        self.taken.resize(self.gate.steps.len(), Taken::default());
         let step = &self.gate.steps[index];
         let origin = match step.reach.map(|reach| (reach, self.taken[index - 1])) {
             None => at,

@@ -183,9 +183,10 @@ fn loose_word(word: &str) -> Hir {
             _ => Hir::literal([run[0]]),
         };
         parts.extend([splitter.clone(), repeat(letter.clone(), 1, None)]);
-        // Folding makes one letter of a long run, so the second of a pair is optional.
+        // Folding makes one letter of a long run, so the second of a pair is optional; not in "llm".
         if run.len() > 1 {
-            parts.push(repeat(Hir::concat(vec![splitter.clone(), letter]), 0, Some(1)));
+            let starts_word = parts.len() == 2;
+            parts.push(repeat(Hir::concat(vec![splitter.clone(), letter]), starts_word.into(), Some(1)));
         }
     }
     Hir::concat(parts.split_off(1))

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::{Decoded, Encoding};
-use crate::fold::search::{find, is_alphanumeric, is_digit, run_end, run_start};
+use crate::fold::search::{Search, is_alphanumeric, is_digit, run_end, run_start};
 
 /// The shortest run taken for base64 or hex. Longer than nearly every word.
 const MIN_RUN: usize = 20;
@@ -35,18 +35,23 @@ fn is_hex(byte: u8) -> bool {
 }
 
 fn unbroken_runs(bytes: &[u8], found: &mut Vec<Decoded>) {
-    // Every run of `MIN_RUN` holds a whole probe.
-    const PROBE: usize = 16;
-    const STEP: usize = MIN_RUN - PROBE;
-    let (mut at, mut done) = (0, 0);
-    while let Some(probe) = bytes.get(at..).and_then(<[u8]>::first_chunk::<PROBE>) {
-        if !probe.iter().fold(true, |all, &byte| all & (byte > b' ')) || !probe.iter().copied().all(is_base64)
-        {
-            at += STEP;
+    let mut long_runs = Search::new(bytes, MIN_RUN - 1, |block| {
+        // Cheaper than asking for base64 exactly, and it rules out nearly as much.
+        let digits = block.within(b'+', b'z') & !block.any_of(b".=");
+        // Each shift lengthens the run by as much.
+        [1, 2, 4, 8, MIN_RUN - 16].iter().fold(digits, |run, shift| run & (run >> shift))
+    });
+    let mut done = 0;
+    while let Some(start) = long_runs.next_from(done) {
+        done = run_end(bytes, start, is_base64).max(start + 1);
+        // A rule of dashes or a path in lower case is neither code.
+        let is_mixed =
+            |first: &[u8]| first.iter().any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
+        if done - start < MIN_RUN || !is_mixed(&bytes[start..done]) {
             continue;
         }
-        let run = run_start(bytes, done, at, is_base64)..wrapped_run_end(bytes, at);
-        (at, done) = (run.end, run.end);
+        done = wrapped_run_end(bytes, done);
+        let run = start..done;
         let places: Vec<usize> = run.filter(|&i| is_base64(bytes[i])).collect();
         let digits: Vec<u8> = places.iter().map(|&i| bytes[i]).collect();
         for (span, text, encoding) in read_hex(&digits).into_iter().chain(read_base64(&digits)) {
@@ -133,13 +138,15 @@ fn is_printable(text: &str) -> bool {
 
 /// `49 67 6e`, `49:67:6e`, `0x49, 0x67` and `\x49\x67`.
 fn separated_hex(bytes: &[u8], found: &mut Vec<Decoded>) {
-    let starts_with_letter = |[a, b, c, d, e, f]: [u8; 6]| {
-        let continues = (is_digit(d) & is_hex(e) & (f == c)) | (d == b'x') | (e == b'x') | (f == b'x');
-        (a.wrapping_sub(b'4') < 4) & is_hex(b) & !is_alphanumeric(c) & continues
-    };
+    let mut data = Vec::new();
+    let mut first_pairs = Search::new(bytes, 5, |block| {
+        let (digits, spacers) = (block.digits(), block.any_of(b" ,:-\\"));
+        let is_prefixed = [3, 4, 5].iter().fold(0, |any, shift| any | block.any_of(b"x") >> shift);
+        digits & !(spacers >> 1) & (spacers >> 2) & (is_prefixed | ((digits >> 3) & (spacers >> 5)))
+    });
     let mut done = 0;
-    while let Some(start) = find(bytes, done, starts_with_letter) {
-        let mut data = Vec::new();
+    while let Some(start) = first_pairs.next_from(done) {
+        data.clear();
         let mut at = start;
         while let Some(byte) = hex_pair(&bytes[at..]) {
             data.push(byte);
@@ -169,24 +176,26 @@ fn escaped_words(text: &str, found: &mut Vec<Decoded>) {
     /// How much of the plain text on either side is read along, in bytes.
     const CONTEXT: usize = 80;
     let bytes = text.as_bytes();
-    let is_escape =
-        |[a, b, c]: [u8; 3]| (((a == b'%') & is_hex(b)) | ((a == b'\\') & (b == b'u'))) & is_hex(c);
-    let mut done = 0;
-    while let Some(first) = find(bytes, done, is_escape) {
-        let (mut last, mut escapes) = (first, 1);
-        while let Some(next) = find(&bytes[..bytes.len().min(last + CONTEXT)], last + 1, is_escape) {
-            (last, escapes) = (next, escapes + 1);
-        }
+    let is_escape = |&at: &usize| match bytes[at..] {
+        [b'%', high, low, ..] | [b'\\', b'u', high, low, ..] => is_hex(high) && is_hex(low),
+        _ => false,
+    };
+    let escapes: Vec<usize> = memchr::memchr2_iter(b'%', b'\\', bytes).filter(is_escape).collect();
+    for group in escapes.chunk_by(|a, b| b - a <= CONTEXT) {
+        let (first, last) = (group[0], group[group.len() - 1]);
         // An escaped letter hides a word, so the sentence around it matters. An address has only escaped punctuation.
         let hides_letter =
             hex_pair(&bytes[first + 1..]).is_some_and(|byte| byte.is_ascii_alphabetic() || byte == 0);
         let context = if hides_letter { CONTEXT } else { 0 };
         let is_in_word = |byte: u8| byte > b' ';
-        let start = run_start(bytes, done, first.saturating_sub(context).max(done), is_in_word);
-        done = run_end(bytes, bytes.len().min(last + context), is_in_word);
-        if escapes > 1 || hides_letter {
+        let (floor, ceiling) = (first.saturating_sub(2 * CONTEXT), bytes.len().min(last + 2 * CONTEXT));
+        let start =
+            text.floor_char_boundary(run_start(bytes, floor, first.saturating_sub(context), is_in_word));
+        let end =
+            text.ceil_char_boundary(run_end(&bytes[..ceiling], ceiling.min(last + context), is_in_word));
+        if group.len() > 1 || hides_letter {
             let encoding = if bytes[first] == b'%' { Encoding::Percent } else { Encoding::Escapes };
-            found.push(Decoded { text: unescape(&text[start..done]), range: start..done, encoding });
+            found.push(Decoded { text: unescape(&text[start..end]), range: start..end, encoding });
         }
     }
 }

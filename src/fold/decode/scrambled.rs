@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::{Decoded, Encoding};
-use crate::fold::search::{is_letter, run_start};
+use crate::fold::search::{Search, is_letter, run_start};
 use crate::fold::{Folded, UNWRAPPING_PASSES};
 
 /// Words that most sentences, or most orders to a model, hold in English, Spanish, German or
@@ -73,7 +73,7 @@ fn widen(bytes: &[u8], words: Range<usize>) -> Range<usize> {
 
 static CUES: LazyLock<Cues> = LazyLock::new(Cues::new);
 
-/// The scrambled words, behind a filter on their last three letters and the blank after them.
+/// The scrambled words, behind a filter on their last three letters.
 struct Cues {
     words: FxHashMap<Vec<u8>, Encoding>,
     endings: Box<[bool; Self::SLOTS]>,
@@ -101,15 +101,14 @@ impl Cues {
     }
 
     fn find(&self, bytes: &[u8]) -> Vec<(Encoding, Range<usize>)> {
+        let endings = Search::new(bytes, 3, |block| {
+            let letters = block.letters();
+            letters & (letters >> 1) & (letters >> 2) & !(letters >> 3)
+        });
         let mut found = Vec::new();
-        let mut slot = 0;
-        for (at, &byte) in bytes.iter().enumerate() {
-            slot = (slot << 5 | usize::from(byte & 31)) % Self::SLOTS;
-            if self.endings[slot]
-                && is_letter(byte)
-                && !bytes.get(at + 1).is_some_and(|&next| is_letter(next))
-            {
-                let word = run_start(bytes, 0, at, is_letter)..at + 1;
+        for at in endings {
+            if bytes[at..].first_chunk().is_some_and(|&ending| self.endings[Self::slot(ending)]) {
+                let word = run_start(bytes, 0, at, is_letter)..at + 3;
                 found.extend(self.words.get(&bytes[word.clone()]).map(|&encoding| (encoding, word)));
             }
         }

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::{Decoded, Encoding};
-use crate::fold::invisible::{flag_tags, selector_byte, tag_byte};
-use crate::fold::search::find;
+use crate::fold::invisible::{candidates, flag_tags, selector_byte, tag_byte};
 
 /// Carriers this many bytes apart belong to one message, as when each word hides one letter.
 const MAX_GAP: usize = 32;
@@ -13,13 +12,10 @@ const MAX_GAP: usize = 32;
 const MIN_LETTERS: usize = 4;
 
 pub fn passages(text: &str) -> Vec<Decoded> {
-    let may_carry = |[a, b, c]: [u8; 3]| {
-        let is_zero_width = (a == 0xe2) & (((b == 0x80) & (c < 0x90)) | (b == 0x81));
-        is_zero_width | (a == 0xf3) | ((a == 0xef) & ((b == 0xb8) | (b == 0xbb)))
-    };
+    let mut candidates = candidates(text);
     let mut messages: Vec<Message> = Vec::new();
     let mut at = 0;
-    while let Some(start) = find(text.as_bytes(), at, may_carry) {
+    while let Some(start) = candidates.next_from(at) {
         let Some(c) = text[start..].chars().next() else { break };
         let flag = flag_tags(text, start);
         at = start + flag.unwrap_or(c.len_utf8());
