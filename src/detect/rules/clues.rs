@@ -11,6 +11,8 @@ pub const LONG: u32 = 9;
 /// A step with more clues than this would let too much through.
 const MAX_CLUES: usize = 300;
 
+const MAX_STEPS: usize = 3;
+
 /// The letters that an open-ended repetition is taken to span: of any text, and of one word.
 const GAP_LETTERS: usize = 150;
 const WORD_LETTERS: usize = 16;
@@ -51,7 +53,17 @@ pub fn steps(pattern: &Pattern) -> (Vec<Step>, usize) {
         }
         offset = offset.saturating_add(most_letters(part));
     }
-    (steps, offset)
+    (rarest(steps), offset)
+}
+
+/// Every step costs time wherever one of its clues occurs, and a few narrow the search as well as all.
+fn rarest(mut steps: Vec<Step>) -> Vec<Step> {
+    // In prose, each further letter makes a run about four times rarer.
+    let commonness = |step: &Step| step.clues.iter().map(|&clue| 4_u64.pow(LONG - count(clue))).sum::<u64>();
+    steps.sort_by_cached_key(commonness);
+    steps.truncate(MAX_STEPS);
+    steps.sort_by_key(|step| step.offset);
+    steps
 }
 
 fn flatten<'a>(pattern: &'a Pattern, parts: &mut Vec<&'a Pattern>) {

@@ -15,10 +15,10 @@ const MAX_WINDOW: usize = 4096;
 
 const FILTER_BITS: u32 = 16;
 
-/// Letters are gathered this many bytes at a time, so that a place fits in one byte.
+/// Letters are gathered this many bytes at a time. A letter's offset is known only within its chunk.
 const CHUNK: usize = 256;
 
-const LETTER_CODES: [u8; 256] = {
+static LETTER_CODES: [u8; 256] = {
     let mut codes = [0; 256];
     let mut byte = b'a';
     while byte <= b'z' {
@@ -95,15 +95,20 @@ impl Gate {
     /// The windows of folded text worth searching, each with the index of its pattern.
     pub fn windows(&self, text: &str) -> Vec<(usize, Range<usize>)> {
         let mut pass = Pass { gate: self, length: text.len(), taken: Vec::new(), windows: Vec::new() };
-        let (mut codes, mut places) = ([0; CHUNK], [0; CHUNK]);
+        let (mut codes, mut candidates) = ([0; CHUNK], [(0, 0); CHUNK]);
         let (mut recent, mut letters): (Letters, _) = (0, 0);
         for (number, chunk) in text.as_bytes().chunks(CHUNK).enumerate() {
-            let count = read_letters(chunk, last(recent, 1) as u8, &mut codes, &mut places);
+            let count = read_letters(chunk, last(recent, 1) as u8, &mut codes);
+            // As in `read_letters`, an entry that does not count is overwritten by the next.
+            let mut passed = 0;
             for (index, &code) in codes[..count].iter().enumerate() {
                 recent = recent << 5 | Letters::from(code);
-                if self.filter[slot(recent)] & bit(recent) != 0 {
-                    pass.take_steps(recent, letters + index + 1, number * CHUNK + usize::from(places[index]));
-                }
+                candidates[passed % CHUNK] = (recent, index);
+                passed += usize::from(self.filter[slot(recent)] & bit(recent) != 0);
+            }
+            for &(recent, index) in &candidates[..passed] {
+                let earliest = number * CHUNK + index;
+                pass.take_steps(recent, letters + index + 1, earliest..earliest + chunk.len() - count);
             }
             letters += count;
         }
@@ -113,14 +118,14 @@ impl Gate {
     }
 }
 
-/// Keeps the code and the place of each letter that the gate reads, and counts them. It has no
-/// branch to mispredict: every byte is written, and the next one overwrites it unless it counted.
-fn read_letters(chunk: &[u8], mut previous: u8, codes: &mut [u8; CHUNK], places: &mut [u8; CHUNK]) -> usize {
+/// Keeps the code of each letter that the gate reads, and counts them. It has no branch to
+/// mispredict: every byte is written, and the next one overwrites it unless it counted.
+fn read_letters(chunk: &[u8], mut previous: u8, codes: &mut [u8; CHUNK]) -> usize {
     let mut count = 0;
-    for (place, &byte) in chunk.iter().enumerate() {
+    for &byte in chunk {
         let code = LETTER_CODES[usize::from(byte)];
         let code = std::hint::select_unpredictable(code == 0, previous, code);
-        (codes[count % CHUNK], places[count % CHUNK]) = (code, place as u8);
+        codes[count % CHUNK] = code;
         count += usize::from(code != previous);
         previous = code;
     }
@@ -150,20 +155,20 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    #[inline(never)]
-    fn take_steps(&mut self, recent: Letters, letters: usize, at: usize) {
+    /// `letters` have been read, and the last of them lies somewhere in `place`.
+    fn take_steps(&mut self, recent: Letters, letters: usize, place: Range<usize>) {
         for clue in self.gate.clues.get(&ending(recent)).into_iter().flatten() {
             if recent & clue.mask == clue.letters {
-                self.take(clue.step, letters, at);
+                self.take(clue.step, letters, place.clone());
             }
         }
     }
 
-    fn take(&mut self, index: usize, letters: usize, at: usize) {
+    fn take(&mut self, index: usize, letters: usize, place: Range<usize>) {
         self.taken.resize(self.gate.steps.len(), Taken::default());
         let step = &self.gate.steps[index];
         let origin = match step.reach.map(|reach| (reach, self.taken[index - 1])) {
-            None => at,
+            None => place.start,
             Some((reach, before))
                 if before.letters > 0 && letters - before.letters <= reach + LONG as usize =>
             {
@@ -173,8 +178,8 @@ impl Pass<'_> {
         };
         self.taken[index] = Taken { letters, origin };
         if let Some((before, after)) = step.extent {
-            let start = at.saturating_sub(room_for(before)).min(origin.saturating_sub(room_for(0)));
-            self.windows.push((step.pattern, start..self.length.min(at + room_for(after))));
+            let start = place.start.saturating_sub(room_for(before)).min(origin.saturating_sub(room_for(0)));
+            self.windows.push((step.pattern, start..self.length.min(place.end + room_for(after))));
         }
     }
 }

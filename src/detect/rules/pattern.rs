@@ -156,6 +156,15 @@ const WORD_SEPARATORS: &str = " \n,'\"`*+-/\\|~#=^()[]{}<>0123456789";
 const LONG_WORD: usize = 4;
 
 impl Pattern {
+    pub fn starts_with_symbol(&self) -> bool {
+        match self {
+            Self::Class(class) => class.literal().is_some(),
+            Self::Sequence(items) => items.first().is_some_and(Self::starts_with_symbol),
+            Self::Choice(items) => items.iter().all(Self::starts_with_symbol),
+            _ => false,
+        }
+    }
+
     /// The expression to run on folded text.
     pub fn to_hir(&self) -> Hir {
         let each = |items: &[Pattern]| items.iter().map(Pattern::to_hir).collect();

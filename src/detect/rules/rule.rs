@@ -128,7 +128,11 @@ impl Matcher {
     }
 
     fn compile(&self) -> Result<Regex> {
-        Regex::builder().build_from_hir(&self.pattern.to_hir()).context("its pattern is too large")
+        let hir = self.pattern.to_hir();
+        // Loosened words hold no literal to look for, and most of what could be built is never used.
+        let config =
+            Regex::config().auto_prefilter(self.pattern.starts_with_symbol()).onepass(false).backtrack(false);
+        Regex::builder().configure(config).build_from_hir(&hir).context("its pattern is too large")
     }
 
     fn regex(&self) -> &Regex {
