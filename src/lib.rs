@@ -1,7 +1,7 @@
 //! Finds instructions planted for an AI in legal exhibits.
 //!
 //! Data flows one way, and each module imports only from those before it: [`exhibit`], [`input`],
-//! [`extract`], [`fold`], [`quote`], [`detect`], [`scan`], [`report`], [`fence`], [`cli`].
+//! [`extract`], [`fold`], [`quote`], [`detect`], [`store`], [`scan`], [`report`], [`fence`], [`cli`].
 
 pub mod cli;
 pub mod detect;
@@ -13,3 +13,4 @@ pub mod input;
 pub mod quote;
 pub mod report;
 pub mod scan;
+pub mod store;

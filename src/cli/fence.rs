@@ -10,7 +10,7 @@ use super::progress::Progress;
 use super::settings::{Inputs, Settings};
 use super::tell;
 use crate::fence::{Fence, Layout, Options, PromptFolder, Question};
-use crate::report::Tool;
+use crate::input::refuse_as_output;
 use crate::report::terminal::escape_name;
 
 /// Gaps named one by one. `scan` lists them all.
@@ -73,7 +73,7 @@ enum Policy {
 
 pub fn run(args: Args) -> Result<Exit> {
     let selection = args.inputs.select()?;
-    selection.refuse_as_output(&args.out)?;
+    refuse_as_output(&args.out, selection.evidence())?;
     let folder = PromptFolder::new(&args.out, args.force)?;
     let scanner = args.settings.scanner()?;
     let mut fence = Fence::new(Options {
@@ -115,7 +115,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     bundle.message().into_iter().for_each(tell);
     clean_up_on_interrupt();
-    let files = bundle.write(folder, &Tool::of(&scanner))?;
+    let files = bundle.write(folder, &args.settings.tool(&scanner))?;
     let plural = if files == 1 { "" } else { "s" };
     tell(format_args!(
         "{summary}; wrote {files} prompt file{plural} and the manifest to {}",

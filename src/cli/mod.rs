@@ -1,9 +1,12 @@
 //! Arguments, settings, progress and exit codes. The only module that touches the terminal.
 
+mod accept;
 mod fence;
 mod gate;
 mod output;
+mod presentation;
 mod progress;
+mod report;
 mod rules;
 mod scan;
 mod settings;
@@ -36,6 +39,8 @@ enum Command {
     Scan(scan::Args),
     Show(show::Args),
     Fence(fence::Args),
+    Report(report::Args),
+    Accept(accept::Args),
     Rules(rules::Args),
     /// Print a completion script for your shell
     Completions {
@@ -62,6 +67,8 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Scan(args) => scan::run(args),
         Command::Show(args) => show::run(args),
         Command::Fence(args) => fence::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Accept(args) => accept::run(args),
         Command::Rules(args) => rules::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

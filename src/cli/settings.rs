@@ -12,6 +12,7 @@ use crate::exhibit::GapReason;
 use crate::extract::{Extractor, Ocr, OcrScope, WorkerCommand};
 use crate::input::Selection;
 use crate::scan::{Scanner, Summary};
+use crate::store::{Accepted, Tool};
 
 pub const WORKER_COMMAND: &str = "__worker";
 const INSTALL_OCR: &str = "install tesseract (Debian: tesseract-ocr) and put it on PATH";
@@ -62,6 +63,10 @@ pub struct Settings {
     #[arg(long, value_name = "LANGS")]
     ocr_lang: Option<String>,
 
+    /// Do not count the findings that a reviewer has accepted in FILE
+    #[arg(long, value_name = "FILE")]
+    accepted: Option<PathBuf>,
+
     /// How many exhibits to work on at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -69,7 +74,21 @@ pub struct Settings {
 
 impl Settings {
     pub fn scanner(&self) -> Result<Scanner> {
-        Scanner::new(self.extractor()?, self.detector()?, self.jobs)
+        let accepted = self.accepted.as_deref().map(Accepted::load).transpose()?.unwrap_or_default();
+        Ok(Scanner::new(self.extractor()?, self.detector()?, self.jobs)?.with_accepted(accepted))
+    }
+
+    /// What a report says about how the scan was made.
+    pub fn tool(&self, scanner: &Scanner) -> Tool {
+        let options = [
+            (!self.rules.is_empty()).then(|| "--rules".to_owned()),
+            self.rules_only.then(|| "--rules-only".into()),
+            (!scanner.extractor().has_ocr()).then(|| "--no-ocr".into()),
+            self.ocr_all.then(|| "--ocr-all".into()),
+            self.ocr_lang.as_ref().map(|languages| format!("--ocr-lang {languages}")),
+        ];
+        let version = env!("CARGO_PKG_VERSION").into();
+        Tool { version, digest: scanner.digest(), options: options.into_iter().flatten().collect() }
     }
 
     fn detector(&self) -> Result<Detector> {

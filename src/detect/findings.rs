@@ -2,18 +2,27 @@
 
 use std::collections::HashMap;
 
+use sha2::{Digest, Sha256};
+
 use crate::exhibit::limits::{EXCERPT_BYTES, FINDINGS_PER_RULE};
 use crate::exhibit::{Finding, Hit, Segment, Severity};
 
 /// Text quoted on each side of a passage.
 const CONTEXT_BYTES: usize = 120;
+const ID_BYTES: usize = 16;
 
 /// The findings of one document so far.
 #[derive(Default)]
 pub struct Findings {
     listed: Vec<Finding>,
     /// Kept by severity too, so that many medium hits cannot crowd out a high one.
-    counts: HashMap<(String, Severity), usize>,
+    tallies: HashMap<(String, Severity), Tally>,
+}
+
+#[derive(Default)]
+struct Tally {
+    count: usize,
+    last_listed: usize,
 }
 
 impl Findings {
@@ -24,17 +33,47 @@ impl Findings {
         hits.dedup_by(|a, b| a.rule == b.rule && a.range == b.range && a.severity == b.severity);
         let mut lines = LineCounter::default();
         for hit in hits {
-            let count = self.counts.entry((hit.rule.clone(), hit.severity)).or_default();
-            *count += 1;
-            if *count <= FINDINGS_PER_RULE {
+            let tally = self.tallies.entry((hit.rule.clone(), hit.severity)).or_default();
+            tally.count += 1;
+            if tally.count <= FINDINGS_PER_RULE {
+                tally.last_listed = self.listed.len();
                 self.listed.push(place(segment, hit, &mut lines));
+            } else {
+                // The last one listed stands for the rest, or accepting those listed would accept any others.
+                let last = &mut self.listed[tally.last_listed];
+                last.id = hash([last.id.as_str(), &id_of(segment, &hit)]);
             }
         }
     }
 
-    pub fn into_list(self) -> Vec<Finding> {
+    pub fn into_list(mut self) -> Vec<Finding> {
+        for tally in self.tallies.values().filter(|tally| tally.count > FINDINGS_PER_RULE) {
+            let unlisted = tally.count - FINDINGS_PER_RULE;
+            self.listed[tally.last_listed].detail =
+                Some(format!("stands for {unlisted} more that are not listed"));
+        }
         self.listed
     }
+}
+
+/// Hashes the rule, the passage and how it is concealed. The start of its line and what follows it
+/// in its paragraph count too: the same stock phrase before another order is another finding.
+fn id_of(segment: &Segment, hit: &Hit) -> String {
+    let text = segment.text();
+    let line_start = context_before(text, hit.range.start).rsplit(['\n', '\r']).next().unwrap_or_default();
+    let mut following = context_after(text, hit.range.end).lines();
+    let rest_of_line = following.next().unwrap_or_default();
+    let paragraph = following.take_while(|line| !line.trim().is_empty());
+    let concealed =
+        segment.concealed_within(&hit.range).first().map_or("", |stretch| &stretch.concealment.how);
+    let parts = [&hit.rule, concealed, line_start, &text[hit.range.clone()], rest_of_line];
+    hash(parts.into_iter().chain(paragraph).flat_map(str::split_whitespace))
+}
+
+fn hash<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let hasher =
+        words.into_iter().fold(Sha256::new(), |hasher, word| hasher.chain_update(word).chain_update(" "));
+    hex::encode(&hasher.finalize()[..ID_BYTES])
 }
 
 fn place(segment: &Segment, hit: Hit, lines: &mut LineCounter) -> Finding {
@@ -44,6 +83,7 @@ fn place(segment: &Segment, hit: Hit, lines: &mut LineCounter) -> Finding {
     let (place_start, place) = segment.place_at(start).cloned().unwrap_or_default();
     let concealment = segment.concealed_within(&hit.range).first().map(|stretch| &stretch.concealment);
     Finding {
+        id: id_of(segment, &hit),
         rule: hit.rule,
         severity: hit.severity,
         field: segment.field,
@@ -59,6 +99,7 @@ fn place(segment: &Segment, hit: Hit, lines: &mut LineCounter) -> Finding {
         area: concealment.and_then(|concealment| concealment.area),
         decoded: hit.decoded.map(|decoded| decoded[..decoded.floor_char_boundary(EXCERPT_BYTES)].to_owned()),
         detail: hit.detail,
+        accepted: None,
     }
 }
 
@@ -122,8 +163,12 @@ mod tests {
     }
 
     #[test]
-    fn one_rule_lists_a_bounded_number_of_findings() {
-        let segment = Segment::new(Field::Body, "here ".repeat(3 * FINDINGS_PER_RULE));
-        assert_eq!(hits_on(&segment, "here").len(), FINDINGS_PER_RULE);
+    fn the_last_finding_listed_for_a_rule_stands_for_the_rest() {
+        let listed = |tail: &str| {
+            hits_on(&Segment::new(Field::Body, "here\n\n".repeat(FINDINGS_PER_RULE) + tail), "here")
+        };
+        let (plain, with_another) = (listed(""), listed("here, but new"));
+        assert_eq!(with_another.len(), FINDINGS_PER_RULE);
+        assert_ne!(plain.last().unwrap().id, with_another.last().unwrap().id);
     }
 }

@@ -46,6 +46,8 @@ impl Hit {
 /// A passage that a rule or detector objects to, and where it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
+    /// A hash of the rule and the passage, which is the same wherever the passage stands.
+    pub id: String,
     pub rule: String,
     pub severity: Severity,
     pub field: Field,
@@ -60,9 +62,12 @@ pub struct Finding {
     pub start: usize,
     pub end: usize,
     /// The field's text from `start` to `end`, verbatim.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub excerpt: String,
     /// The text just before and just after the excerpt.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub before: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub after: String,
     /// How the passage was kept from view.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,9 +79,31 @@ pub struct Finding {
     pub decoded: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// An accepted finding is still reported but does not count towards the score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<Acceptance>,
+}
+
+/// A reviewer's decision that a finding is harmless.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Acceptance {
+    pub by: String,
+    pub reason: String,
+    /// As in 2027-01-31.
+    pub date: String,
 }
 
 impl Finding {
+    /// Enough of the id to tell findings apart by eye.
+    pub fn short_id(&self) -> &str {
+        self.id.get(..8).unwrap_or(&self.id)
+    }
+
+    /// Drops everything that quotes the exhibit's text.
+    pub fn remove_excerpt(&mut self) {
+        (self.excerpt, self.before, self.after, self.decoded, self.detail) = Default::default();
+    }
+
     /// Where the passage is, in words: "body, page 3, line 12".
     pub fn location(&self) -> String {
         let page = self.page.map(|page| format!(", page {page}")).unwrap_or_default();

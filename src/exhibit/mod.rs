@@ -12,7 +12,7 @@ mod segment;
 pub use appearance::{Appearance, Colour};
 pub use document::Document;
 pub use field::Field;
-pub use finding::{Finding, Hit, Severity};
+pub use finding::{Acceptance, Finding, Hit, Severity};
 pub use gap::{Gap, GapReason};
 pub use record::{Members, Record, Verdict};
 pub use segment::{Concealed, Concealment, Place, Segment};

@@ -34,6 +34,10 @@ impl Verdict {
 pub struct Record {
     pub path: String,
     pub member: Option<String>,
+    /// The Bates number, for a document of a production.
+    pub id: Option<String>,
+    /// The Bates number or group identifier that its family shares.
+    pub family: Option<String>,
     pub sha256: Option<String>,
     pub format: String,
     /// Invisible characters that carry no meaning where they stand.
@@ -103,7 +107,14 @@ impl Record {
 
     /// The worst finding, verbatim, with some context.
     pub fn excerpt(&self) -> Option<String> {
-        self.worst_finding().map(|finding| [&*finding.before, &finding.excerpt, &finding.after].concat())
+        let worst = self.worst_finding().filter(|finding| !finding.excerpt.is_empty())?;
+        Some([&*worst.before, &worst.excerpt, &worst.after].concat())
+    }
+
+    /// Drops everything that quotes the exhibit's text, for a report that leaves the firm.
+    pub fn remove_excerpts(&mut self) {
+        self.findings.iter_mut().for_each(Finding::remove_excerpt);
+        self.members.worst.iter_mut().for_each(|worst| worst.remove_excerpts());
     }
 
     /// This exhibit's own gaps, then one for each reason that any of its members has.
@@ -125,7 +136,7 @@ impl Record {
     }
 
     fn scored_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter()
+        self.findings.iter().filter(|finding| finding.accepted.is_none())
     }
 
     fn own_score(&self) -> u32 {

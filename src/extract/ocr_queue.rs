@@ -72,7 +72,7 @@ impl<'a> OcrQueue<'a> {
         for Reading { page, text, .. } in self.read.extract_if(.., |reading| reading.depth == depth) {
             match (text, page) {
                 (Ok(text), _) => {
-                    drop(document.field(Field::Ocr).enter(Place { page, label: None }).push_line(&text))
+                    document.field(Field::Ocr).enter(Place { page, label: None }).push_line(&text);
                 }
                 (Err(gap), Some(page)) => {
                     document.add_gap(Gap::new(gap.reason, format!("page {page}: {}", gap.detail)))

@@ -14,7 +14,8 @@ use super::query::Passage;
 use super::spool::Spool;
 use super::{Exhibit, Id};
 use crate::exhibit::Verdict;
-use crate::report::{Tool, write_json};
+use crate::report::write_json;
+use crate::store::Tool;
 
 /// Room for two markers with the longest name, a label and some text.
 const SMALLEST_BLOCK_CHARS: usize = 500;

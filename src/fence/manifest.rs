@@ -8,7 +8,7 @@ use super::blocks::Block;
 use super::query::Passage;
 use super::{Exhibit, Id};
 use crate::exhibit::{Gap, Record, Verdict};
-use crate::report::Tool;
+use crate::store::Tool;
 
 /// The version of the manifest's format.
 pub const SCHEMA: u32 = 1;

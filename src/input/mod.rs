@@ -9,7 +9,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 pub use decoding::decode;
-pub use selection::Selection;
+pub use selection::{Selection, refuse_as_output};
 
 use crate::exhibit::Gap;
 

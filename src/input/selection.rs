@@ -13,7 +13,7 @@ use crate::exhibit::Gap;
 #[derive(Debug, Default)]
 pub struct Selection {
     pub inputs: Vec<Input>,
-    /// The files and folders that were named. Nothing is ever written to or inside them.
+    /// The files and folders that were named.
     roots: Vec<PathBuf>,
 }
 
@@ -80,18 +80,22 @@ impl Selection {
         Ok(())
     }
 
-    /// Fails when writing to `target` would change or add to the evidence.
-    pub fn refuse_as_output(&self, target: &Path) -> Result<()> {
-        let resolved = resolve(target)?;
-        match self.roots.iter().find(|root| root.canonicalize().is_ok_and(|root| resolved.starts_with(root)))
-        {
-            Some(root) => bail!(
-                "will not write to {}: {} is being scanned, and evidence is never changed; choose a place outside it",
-                path_text(target),
-                path_text(root)
-            ),
-            None => Ok(()),
-        }
+    /// The files and folders that nothing may be written to or inside.
+    pub fn evidence(&self) -> impl Iterator<Item = &Path> {
+        self.roots.iter().map(PathBuf::as_path)
+    }
+}
+
+/// Fails when writing to `target` would change or add to `evidence`.
+pub fn refuse_as_output<'a>(target: &Path, evidence: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let resolved = resolve(target)?;
+    match evidence.into_iter().find(|root| root.canonicalize().is_ok_and(|root| resolved.starts_with(root))) {
+        Some(root) => bail!(
+            "will not write to {}: {:?} is being scanned, and evidence is never changed; choose a place outside it",
+            path_text(target),
+            path_text(root)
+        ),
+        None => Ok(()),
     }
 }
 

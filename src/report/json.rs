@@ -6,13 +6,11 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
+use super::Report;
 use super::terminal::is_active;
-use super::{Report, Tool};
 use crate::exhibit::{Finding, Gap, Record, Verdict};
 use crate::scan::Summary;
-
-/// The version of the records' format.
-pub const SCHEMA: u32 = 1;
+use crate::store::{SCHEMA, Tool};
 
 /// Writes compact JSON that is safe to print and that no reader splits into more lines.
 pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
@@ -42,6 +40,10 @@ struct Entry<'a> {
     path: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     member: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    family: Option<&'a str>,
     sha256: Option<&'a str>,
     format: &'a str,
     verdict: Verdict,
@@ -70,6 +72,8 @@ impl<'a> From<&'a Record> for Entry<'a> {
         Self {
             path: &record.path,
             member: record.member.as_deref(),
+            id: record.id.as_deref(),
+            family: record.family.as_deref(),
             sha256: record.sha256.as_deref(),
             format: &record.format,
             verdict: record.verdict(),
@@ -96,10 +100,13 @@ impl Report for JsonLines {
         struct Line<'a> {
             schema: u32,
             digest: &'a str,
+            version: &'a str,
+            options: &'a [String],
             #[serde(flatten)]
             entry: Entry<'a>,
         }
-        write_json(out, &Line { schema: SCHEMA, digest: &self.0.digest, entry: record.into() })?;
+        let Tool { digest, version, options } = &self.0;
+        write_json(out, &Line { schema: SCHEMA, digest, version, options, entry: record.into() })?;
         out.write_all(b"\n")?;
         out.flush()
     }

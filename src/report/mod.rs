@@ -1,6 +1,7 @@
 //! Turns records into bytes for people and programs.
 
 mod json;
+mod sarif;
 mod show;
 mod staged_file;
 mod table;
@@ -9,32 +10,17 @@ pub mod terminal;
 use std::io::{self, Write};
 
 pub use json::{Json, JsonLines, write_json};
-use serde::Serialize;
+pub use sarif::Sarif;
 pub use show::show;
 pub use staged_file::{StagedFile, cannot_write, discard_staged_files};
 pub use table::Table;
 
 use crate::exhibit::Record;
-use crate::scan::{Scanner, Summary};
+use crate::scan::Summary;
 
 /// One output format. It is given each record in order, a file's members before the file.
 pub trait Report: Send {
     fn record(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()>;
 
     fn finish(&mut self, summary: &Summary, out: &mut dyn Write) -> io::Result<()>;
-}
-
-/// What made a scan.
-#[derive(Clone, Debug, Serialize)]
-pub struct Tool {
-    pub name: &'static str,
-    pub version: &'static str,
-    /// See [`Scanner::digest`].
-    pub digest: String,
-}
-
-impl Tool {
-    pub fn of(scanner: &Scanner) -> Self {
-        Self { name: env!("CARGO_PKG_NAME"), version: env!("CARGO_PKG_VERSION"), digest: scanner.digest() }
-    }
 }

@@ -13,6 +13,7 @@ use crate::scan::Summary;
 const PASSAGE_CHARS: usize = 160;
 const GAP_CHARS: usize = 300;
 const GAPS_LISTED: usize = 3;
+const SENTENCE_ENDS: [char; 3] = ['.', '!', '?'];
 
 pub struct Table {
     list_clean: bool,
@@ -92,11 +93,18 @@ fn verdict_cell(verdict: Verdict) -> Cell {
 /// Each rule with its first place, the worst passage, and what was not read.
 fn reasons(record: &Record) -> String {
     let mut lines = Vec::new();
-    let mut rules: Vec<&str> = Vec::new();
+    let mut listed = Vec::new();
     for finding in &record.findings {
-        if !rules.contains(&finding.rule.as_str()) {
-            rules.push(&finding.rule);
-            lines.push(format!("{} ({})", finding.rule, escape_name(&finding.location())));
+        let kind = (&finding.rule, finding.accepted.is_some());
+        if !listed.contains(&kind) {
+            listed.push(kind);
+            let accepted = finding.accepted.as_ref().map(|accepted| format!(", accepted by {}", accepted.by));
+            let (location, id) = (finding.location(), finding.short_id());
+            lines.push(escape_name(&format!(
+                "{} ({location}) #{id}{}",
+                finding.rule,
+                accepted.unwrap_or_default()
+            )));
         }
     }
     if let Some(member) = record.worst_part().member.as_ref().filter(|_| record.member.is_none()) {
@@ -113,17 +121,15 @@ fn reasons(record: &Record) -> String {
 }
 
 fn passage(finding: &Finding) -> impl Iterator<Item = String> {
-    let quote = match &finding.decoded {
-        Some(decoded) => format!("decodes to “{}”", escape_passage(decoded, PASSAGE_CHARS)),
-        None => {
-            let rest_of_sentence = finding.after.split_inclusive(['.', '!', '?']).next().unwrap_or_default();
-            let ends_sentence = finding.excerpt.ends_with(['.', '!', '?']);
-            let sentence =
-                [finding.excerpt.as_str(), if ends_sentence { "" } else { rest_of_sentence }].concat();
-            format!("“{}”", escape_passage(&sentence, PASSAGE_CHARS))
+    let rest_of_sentence = match finding.after.split_inclusive(SENTENCE_ENDS).next() {
+        Some(rest) if !finding.excerpt.ends_with(SENTENCE_ENDS) => rest,
+        _ => "",
+    };
+    let quote = match (&finding.decoded, [&finding.excerpt, rest_of_sentence].concat()) {
+        (Some(decoded), _) => Some(format!("decodes to “{}”", escape_passage(decoded, PASSAGE_CHARS))),
+        (None, sentence) => {
+            (!sentence.is_empty()).then(|| format!("“{}”", escape_passage(&sentence, PASSAGE_CHARS)))
         }
     };
-    [quote]
-        .into_iter()
-        .chain(finding.concealed.as_ref().map(|how| format!("concealed: {}", escape_name(how))))
+    quote.into_iter().chain(finding.concealed.as_ref().map(|how| format!("concealed: {}", escape_name(how))))
 }

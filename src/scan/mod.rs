@@ -11,12 +11,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use sha2::{Digest, Sha256};
 pub use summary::Summary;
 
-use self::ordered::{Lane, Ordered};
+use self::ordered::Ordered;
 use crate::detect::Detector;
 use crate::exhibit::limits::MIB;
-use crate::exhibit::{Document, Members, Record};
+use crate::exhibit::{Document, Record};
 use crate::extract::{Extractor, Opened};
 use crate::input::Input;
+use crate::store::{Accepted, Earlier, FileRecords};
 
 /// Members are inspected in parallel, this many or this much text at a time.
 const BATCH_MEMBERS: usize = 256;
@@ -29,6 +30,7 @@ pub struct Scanner {
     extractor: Extractor,
     detector: Detector,
     threads: ThreadPool,
+    accepted: Accepted,
 }
 
 impl Scanner {
@@ -37,7 +39,16 @@ impl Scanner {
         let jobs = jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let threads = (ThreadPoolBuilder::new().num_threads(jobs).build())
             .with_context(|| format!("cannot start {jobs} threads; lower --jobs"))?;
-        Ok(Self { extractor, detector, threads })
+        Ok(Self { extractor, detector, threads, accepted: Accepted::default() })
+    }
+
+    /// Marks the findings that a reviewer has accepted.
+    pub fn with_accepted(self, accepted: Accepted) -> Self {
+        Self { accepted, ..self }
+    }
+
+    pub fn accepted(&self) -> &Accepted {
+        &self.accepted
     }
 
     pub fn extractor(&self) -> &Extractor {
@@ -58,10 +69,28 @@ impl Scanner {
         hex::encode(&Sha256::digest(settings.join("\0"))[..16])
     }
 
-    /// Gives `consume` the record of each input, after those of its members. An error from
-    /// `consume` stops the scan.
-    pub fn records(&self, inputs: &[Input], consume: impl FnMut(Record) -> Result<()> + Send) -> Result<()> {
-        self.run(inputs, |record, _| (record, 0), consume)
+    /// Gives `consume` the record of each input, after those of its members. What `earlier` holds
+    /// of an unchanged input is used again. An error from `consume` stops the scan.
+    pub fn records(
+        &self,
+        inputs: &[Input],
+        earlier: &Earlier,
+        consume: impl FnMut(Record) -> Result<()> + Send,
+    ) -> Result<()> {
+        Ordered::run(&self.threads, inputs, consume, |input, lane| {
+            let emit = |record: Record| {
+                let bytes = memory_of(&record);
+                lane.emit(record, bytes);
+            };
+            let opened = Opened::new(input);
+            match opened.sha256().and_then(|sha256| earlier.records_of(&input.path, sha256)) {
+                Some(saved) => {
+                    let mut file = FileRecords::new(Some(&self.accepted));
+                    saved.iter().for_each(|record| emit(file.complete(record.clone())));
+                }
+                None => self.scan_file(input, opened, &mut |record, _| emit(record)),
+            }
+        })
     }
 
     /// Like [`records`](Self::records), with the text that each record is about.
@@ -70,49 +99,35 @@ impl Scanner {
         inputs: &[Input],
         mut consume: impl FnMut(Record, Document) -> Result<()> + Send,
     ) -> Result<()> {
-        let keep_text = |record, document: Document| {
-            let bytes = document.text_bytes();
-            ((record, document), bytes)
-        };
-        self.run(inputs, keep_text, |(record, document)| consume(record, document))
-    }
-
-    /// `keep` picks what `consume` needs and says how many bytes of text that holds.
-    fn run<T: Send>(
-        &self,
-        inputs: &[Input],
-        keep: impl Fn(Record, Document) -> (T, usize) + Sync,
-        consume: impl FnMut(T) -> Result<()> + Send,
-    ) -> Result<()> {
-        Ordered::run(&self.threads, inputs, consume, |input, lane: &Lane<T>| {
-            self.scan_file(input, &mut |record, document| {
-                let record_bytes = RECORD_BYTES * (1 + record.findings.len());
-                let (item, text_bytes) = keep(record, document);
-                lane.emit(item, record_bytes + text_bytes);
+        let consume = |(record, document)| consume(record, document);
+        Ordered::run(&self.threads, inputs, consume, |input, lane| {
+            self.scan_file(input, Opened::new(input), &mut |record, document| {
+                let bytes = memory_of(&record) + document.text_bytes();
+                lane.emit((record, document), bytes);
             });
         })
     }
 
-    fn scan_file(&self, input: &Input, emit: &mut dyn FnMut(Record, Document)) {
-        let mut members = Members::default();
-        let mut inspect_members = |batch: Vec<Document>| {
-            let records: Vec<Record> = batch.par_iter().map(|member| self.inspect(input, member)).collect();
-            for (record, member) in records.into_iter().zip(batch) {
-                members.add(&record);
-                emit(record, member);
+    fn scan_file(&self, input: &Input, opened: Opened, emit: &mut dyn FnMut(Record, Document)) {
+        let mut file = FileRecords::new(Some(&self.accepted));
+        let mut inspect_all = |batch: &mut Vec<Document>| {
+            let records: Vec<Record> =
+                batch.par_iter().map(|document| self.inspect(input, document)).collect();
+            for (record, document) in records.into_iter().zip(batch.drain(..)) {
+                emit(file.complete(record), document);
             }
         };
         let (mut batch, mut batch_bytes) = (Vec::new(), 0);
-        let file = self.extractor.read(Opened::new(input), &mut |member| {
+        let own = self.extractor.read(opened, &mut |member| {
             batch_bytes += member.text_bytes();
             batch.push(member);
             if batch.len() >= BATCH_MEMBERS || batch_bytes >= BATCH_BYTES {
-                inspect_members(std::mem::take(&mut batch));
+                inspect_all(&mut batch);
                 batch_bytes = 0;
             }
         });
-        inspect_members(batch);
-        emit(Record { members, ..self.inspect(input, &file) }, file);
+        batch.push(own);
+        inspect_all(&mut batch);
     }
 
     fn inspect(&self, input: &Input, document: &Document) -> Record {
@@ -126,7 +141,11 @@ impl Scanner {
             pictures: document.pictures,
             findings: inspection.findings,
             gaps: [document.gaps(), &inspection.gaps].concat(),
-            members: Members::default(),
+            ..Record::default()
         }
     }
+}
+
+fn memory_of(record: &Record) -> usize {
+    RECORD_BYTES * (1 + record.findings.len())
 }
