@@ -16,6 +16,18 @@ const GROUP_COORDINATES: u16 = 0xf009;
 const PROPERTY_TABLES: [u16; 2] = [0xf00b, 0xf122];
 const CHILD_ANCHOR: u16 = 0xf00f;
 const CLIENT_ANCHOR: u16 = 0xf010;
+/// The type and instance of the records for EMF, WMF, PICT, JPEG (three kinds), PNG, DIB and TIFF.
+const PICTURE_RECORDS: [(u16, u16); 9] = [
+    (0xf01a, 0x3d4),
+    (0xf01b, 0x216),
+    (0xf01c, 0x542),
+    (0xf01d, 0x46a),
+    (0xf01d, 0x6e2),
+    (0xf02a, 0x6e2),
+    (0xf01e, 0x6e0),
+    (0xf01f, 0x7a8),
+    (0xf029, 0x6e4),
+];
 
 const ROTATION: u16 = 0x004;
 const TEXT_ANCHOR: u16 = 0x087;
@@ -206,26 +218,17 @@ fn narrow_rect(bytes: &[u8]) -> Option<Rect> {
     Some(Rect { left: edge(1)?, top: edge(0)?, width: edge(2)? - edge(1)?, height: edge(3)? - edge(0)? })
 }
 
-/// Where the PNG, JPEG and TIFF files of picture records stand in `bytes`, in order.
+/// Where the contents of the picture records stand in `bytes`, in order.
 pub fn pictures(bytes: &[u8]) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
     // A picture record's type ends in this byte, three bytes into its header.
     for start in memchr::memchr_iter(0xf0, bytes).filter_map(|at| at.checked_sub(3)) {
         let Some(record) = records(&bytes[start..]).next() else { break };
-        let signatures: &[&[u8]] = match record.kind {
-            0xf01d | 0xf02a => &[b"\xff\xd8\xff"],
-            0xf01e => &[b"\x89PNG"],
-            0xf029 => &[b"II*\0", b"MM\0*"],
-            _ => continue,
-        };
+        let is_picture = PICTURE_RECORDS.contains(&(record.kind, record.instance & !1)) && !record.is_cut_off;
         // One identifier, or two if the instance is odd, and a tag byte come first.
         let skipped = 16 * (1 + usize::from(record.instance & 1)) + 1;
-        let file = record.body.get(skipped..).unwrap_or_default();
-        if signatures.iter().any(|signature| file.starts_with(signature))
-            && found.last().is_none_or(|last| last.end <= start)
-        {
-            let at = start + HEADER_BYTES + skipped;
-            found.push(at..at + file.len());
+        if is_picture && record.body.len() > skipped && found.last().is_none_or(|last| last.end <= start) {
+            found.push(start + HEADER_BYTES + skipped..start + HEADER_BYTES + record.body.len());
         }
     }
     found

@@ -13,6 +13,8 @@ mod ppt;
 mod properties;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod xls;
 
 use std::io::BufReader;

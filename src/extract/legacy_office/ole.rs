@@ -6,7 +6,8 @@ use super::bytes::{Fields, text};
 use super::compound::Compound;
 use crate::exhibit::{Document, Field, Gap};
 use crate::extract::Context;
-use crate::extract::office::pictures::is_picture;
+use crate::extract::office::locked;
+use crate::extract::office::pictures::format_of;
 
 const NATIVE: &str = "\u{1}Ole10Native";
 /// Streams that hold a whole file: an OOXML package, an OpenDocument one, or a PDF.
@@ -16,7 +17,7 @@ const MINOR_OBJECTS: [&str; 3] = ["VBA", "\u{3}OCXNAME", "Equation Native"];
 
 pub fn read(compound: &mut Compound, document: &mut Document, context: &mut Context) -> Result<(), Gap> {
     if compound.has("EncryptedPackage") {
-        return Err(Gap::encrypted("needs a password; ask for an unlocked copy"));
+        return Err(locked());
     }
     if MINOR_OBJECTS.iter().any(|mark| compound.has(mark)) {
         return Ok(());
@@ -24,15 +25,14 @@ pub fn read(compound: &mut Compound, document: &mut Document, context: &mut Cont
     if compound.has(NATIVE) {
         let stream = compound.stream(NATIVE, document);
         let native = stream.get(4..).unwrap_or_default();
-        return match unpack(native, compound, document) {
-            Some((name, file)) => context.member(&name, file.to_vec()),
-            // A drawing pasted from Paint, as opposed to an attached picture file.
-            None if is_picture(native) => {
-                context.picture(document, None, || Ok(native.to_vec()));
-                Ok(())
-            }
-            None => context.member("object", native.to_vec()),
-        };
+        let (name, file) = unpack(native, compound, document).unwrap_or(("object".to_owned(), native));
+        if !format_of(file).is_picture() {
+            return context.member(&name, file.to_vec());
+        }
+        // Like any other picture inside a document, it is no exhibit of its own.
+        compound.remains.write(Field::Metadata, "picture", &name, document);
+        context.picture(document, None, || Ok(file.to_vec()));
+        return Ok(());
     }
     match WRAPPED.into_iter().find(|name| compound.has(name)) {
         Some(name) => context.member(name, compound.stream(name, document)),

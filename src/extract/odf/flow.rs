@@ -3,9 +3,10 @@
 use super::inline::{Inline, SHAPES};
 use super::styles::{Format, Styles, length};
 use crate::exhibit::{Appearance, Document, Field};
+use crate::extract::office::backdrop::{Backdrop, Backdrops};
 use crate::extract::office::inherit::Inherit;
 use crate::extract::office::paint::Paint;
-use crate::extract::office::paragraph::{Backdrops, Page, Paragraph};
+use crate::extract::office::paragraph::{Page, Paragraph};
 use crate::extract::office::rect::Rect;
 use crate::extract::office::sheet::{HIDDEN_ROW, MERGED_OVER, THINNEST_PT};
 use crate::extract::office::tree::Node;
@@ -63,7 +64,7 @@ impl<'a, 's> Flow<'a, 's> {
                 scope = Scope { field: Field::Comment, fill: Paint::Varied, hidden_by: None, ..scope }
             }
             "note" => scope = Scope { field: Field::Footnote, fill: Paint::Clear, ..scope },
-            "notes" => scope = Scope { field: Field::SpeakerNotes, ..scope },
+            "notes" => scope = Scope { field: Field::SpeakerNotes, fill: Paint::Varied, ..scope },
             "deletion" => scope.field = Field::TrackedChange,
             "section" => {
                 scope.fill = own("section").fill().or(scope.fill);
@@ -81,7 +82,8 @@ impl<'a, 's> Flow<'a, 's> {
             "covered-table-cell" => hidden_by = Some(MERGED_OVER),
             name if SHAPES.contains(&name) => {
                 let format = own("graphic");
-                scope = Scope { field: Field::TextBox, format: format.over(scope.format), ..scope };
+                let field = if scope.field == Field::SpeakerNotes { scope.field } else { Field::TextBox };
+                scope = Scope { field, format: format.over(scope.format), ..scope };
                 scope.fill = format.fill().or(scope.fill);
                 hidden_by =
                     area(node).and_then(|area| self.page.hides(area, true, name == "frame" && grows(node)));
@@ -106,8 +108,9 @@ impl<'a, 's> Flow<'a, 's> {
         };
         let picture = shape.child("image");
         if shape.attr("anchor-type") != Some("as-char") {
-            let fill = picture.map_or_else(|| self.styles.of(shape, "graphic").fill(), |_| Paint::Varied);
-            self.backdrops.add(fill, [area.width, area.height]);
+            let format = self.styles.of(shape, "graphic");
+            let fill = picture.map_or(format.fill(), |_| Paint::Varied);
+            self.backdrops.add(Backdrop { fill, area, is_behind_text: format.is_behind_text == Some(true) });
         } else if self.page.is_filled_by(area) {
             self.scans.extend(picture.and_then(|picture| picture.attr("href")));
         }
@@ -123,7 +126,7 @@ impl<'a, 's> Flow<'a, 's> {
                 self.is_inserted = *starts;
                 inserted.push(" ", &Appearance::default());
             }
-            let page = self.backdrops.behind(run.appearance.colour, self.page.colour);
+            let page = self.backdrops.behind(run.appearance.colour, scope.field, self.page);
             let background = run.highlight.on(scope.fill.on(page));
             let hidden_by = scope.hidden_by.or(run.appearance.hidden_by);
             let appearance = Appearance { background, hidden_by, ..run.appearance };

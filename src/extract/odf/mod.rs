@@ -11,6 +11,7 @@ mod tests;
 use flow::Flow;
 use styles::Styles;
 
+use super::office::locked;
 use super::office::package::Package;
 use super::office::remains::Keep;
 use super::office::tree::Tree;
@@ -40,7 +41,7 @@ pub fn read(source: Source, document: &mut Document, context: &mut Context) -> R
     let mut package = Package::open(source)?;
     let manifest = package.optional_xml(Some(MANIFEST), document);
     if manifest.root().find("encryption-data").is_some() {
-        return Err(Gap::encrypted("needs a password; ask for an unlocked copy"));
+        return Err(locked());
     }
     let (content, common) = (package.xml(CONTENT, document), package.optional_xml(Some(STYLES), document));
     // Each of the two parts has automatic styles of its own, and their names may clash.

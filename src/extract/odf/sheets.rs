@@ -5,12 +5,13 @@ use super::inline::Inline;
 use super::styles::{Format, Styles};
 use crate::exhibit::{Appearance, Colour, Document, Field, Gap};
 use crate::extract::Context;
+use crate::extract::office::address::Address;
 use crate::extract::office::inherit::Inherit;
 use crate::extract::office::number_format::BLANKED;
 use crate::extract::office::paint::Paint;
 use crate::extract::office::paragraph::Page;
 use crate::extract::office::sheet::{
-    Address, Cell, FILTERED_ROW, HIDDEN_COLUMN, HIDDEN_ROW, HIDDEN_SHEET, MERGED_OVER, Sheets,
+    Cell, FILTERED_ROW, HIDDEN_COLUMN, HIDDEN_ROW, HIDDEN_SHEET, MERGED_OVER, Sheets,
 };
 use crate::extract::office::slide::Run;
 use crate::extract::office::tree::Node;

@@ -41,6 +41,8 @@ properties! {
         is_hidden: bool,
         /// A row's height or a column's width.
         extent_pt: f32,
+        is_behind_text: bool,
+        /// Whether a cell's number format shows no text.
         hides_text: bool,
     }
 }
@@ -134,6 +136,7 @@ impl Format {
             "fill-color" => self.fill_colour = Some(paint(value)),
             "opacity" => self.fill_opacity = share(value, 1.0),
             "display" | "visibility" => self.is_hidden = Some(matches!(value, "false" | "hidden")),
+            "run-through" => self.is_behind_text = Some(value == "background"),
             "row-height" | "column-width" => self.extent_pt = points(value, 1.0),
             _ => {}
         }

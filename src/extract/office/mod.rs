@@ -4,6 +4,8 @@
 //! judge concealment and its ordinary [`causes`] alike for all three families. Whatever a reader
 //! does not ask for is picked up by [`remains`], so that no text is passed over.
 
+pub mod address;
+pub mod backdrop;
 pub mod causes;
 pub mod inherit;
 pub mod number_format;
@@ -19,3 +21,10 @@ pub mod slide;
 pub mod testing;
 pub mod tree;
 pub mod word;
+
+use crate::exhibit::Gap;
+
+/// The gap for a file that is protected by a password.
+pub fn locked() -> Gap {
+    Gap::encrypted("needs a password to open; ask for an unlocked copy")
+}

@@ -5,13 +5,14 @@ use std::io::{BufReader, Read, Seek};
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
-use super::pictures::{self, Picture, is_picture};
+use super::locked;
+use super::pictures::{self, Picture, format_of};
 use super::remains::{Keep, Remains};
 use super::tree::Tree;
 use crate::exhibit::limits::{DOCUMENT_BYTES, ENTRY_BYTES, ENTRY_RATIO, EXPANDED_BYTES, GIB, MIB};
 use crate::exhibit::{Document, Field, Gap};
 use crate::extract::context::expansion_gap;
-use crate::extract::{Context, decode};
+use crate::extract::{Context, Format, decode};
 
 /// Binary parts that the programs write for themselves, by a piece of their lower-case name.
 const MACHINERY: [&str; 16] = [
@@ -35,6 +36,31 @@ const MACHINERY: [&str; 16] = [
 /// Drawings and picture layers that OCR cannot open. Text that they store as text is still found.
 const DRAWINGS: [&str; 8] = [".emf", ".wmf", ".emz", ".wmz", ".svm", ".wdp", ".pict", ".pct"];
 const XML_PARTS: [&str; 6] = [".xml", ".rels", ".vml", ".rdf", ".svg", ".psmdcp"];
+
+enum PartKind {
+    Xml,
+    Picture,
+    Drawing,
+    Machinery,
+    /// A file in its own right.
+    Member,
+}
+
+impl PartKind {
+    /// A name counts only where the content does not contradict it.
+    fn of(name: &str, bytes: &[u8]) -> Self {
+        let name = name.to_lowercase();
+        let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+        let is_machinery = MACHINERY.iter().any(|piece| name.contains(piece));
+        match format_of(bytes) {
+            _ if ends_in(&XML_PARTS) && looks_like_xml(bytes) => Self::Xml,
+            Format::Text | Format::Gz if ends_in(&DRAWINGS) => Self::Drawing,
+            Format::Text | Format::Ole | Format::Png | Format::Jpeg if is_machinery => Self::Machinery,
+            format if format.is_picture() => Self::Picture,
+            _ => Self::Member,
+        }
+    }
+}
 
 /// Says how much of a part that no reader asked for is worth keeping.
 pub type Classify = fn(&Tree) -> Keep;
@@ -98,6 +124,15 @@ impl<R: Read + Seek> Package<R> {
         name.filter(|name| self.has(name)).map(|name| self.xml(name, document)).unwrap_or_default()
     }
 
+    /// Those of the parts that exist and have not been read.
+    pub fn unread_xml<'n>(
+        &mut self,
+        names: impl Iterator<Item = &'n str>,
+        document: &mut Document,
+    ) -> Vec<(&'n str, Tree)> {
+        names.filter_map(|name| self.is_unread(name).then(|| (name, self.xml(name, document)))).collect()
+    }
+
     /// Writes the prose that a reader has left in a part.
     pub fn sweep(&mut self, name: &str, tree: &Tree, document: &mut Document) {
         self.remains.sweep(tree.whole(), Keep::Prose, name, document);
@@ -126,25 +161,23 @@ impl<R: Read + Seek> Package<R> {
         for index in 0..self.names.len() {
             let bytes = if self.unread[index] { self.bytes_at(index, document) } else { continue };
             let name = self.names[index].clone();
-            let lower = name.to_lowercase();
-            if bytes.is_empty() {
-                continue;
-            } else if MACHINERY.iter().any(|piece| lower.contains(piece))
-                && !lower.ends_with(".xml")
-                && !lower.ends_with(".rels")
-            {
-                self.remains.sweep_binary(&bytes, &name, document);
-            } else if DRAWINGS.iter().any(|ending| lower.ends_with(ending)) {
-                document.pictures += 1;
-                self.remains.sweep_binary(&bytes, &name, document);
-            } else if XML_PARTS.iter().any(|ending| lower.ends_with(ending)) && looks_like_xml(&bytes) {
-                let tree = parse(&name, bytes, document);
-                self.remains.sweep(tree.whole(), classify(&tree), &name, document);
-            } else if is_picture(&bytes) {
-                pictures.push(Picture::new(index, &bytes, self.scans.get(&index).copied()));
-            } else {
-                context.checkpoint(document);
-                context.member(&name, bytes)?;
+            let picture = || Picture::new(index, &bytes, self.scans.get(&index).copied());
+            match PartKind::of(&name, &bytes) {
+                _ if bytes.is_empty() => {}
+                PartKind::Xml => {
+                    let tree = parse(&name, bytes, document);
+                    self.remains.sweep(tree.whole(), classify(&tree), &name, document);
+                }
+                PartKind::Picture => pictures.push(picture()),
+                PartKind::Drawing => {
+                    pictures.push(picture());
+                    self.remains.sweep_binary(&bytes, &name, document);
+                }
+                PartKind::Machinery => self.remains.sweep_binary(&bytes, &name, document),
+                PartKind::Member => {
+                    context.checkpoint(document);
+                    context.member(&name, bytes)?;
+                }
             }
         }
         let load = |&index: &usize| {
@@ -166,7 +199,7 @@ impl<R: Read + Seek> Package<R> {
 
     fn unpack(&mut self, index: usize, bytes: &mut Vec<u8>) -> Result<(), Gap> {
         if self.zip.by_index_raw(index).is_ok_and(|entry| entry.encrypted()) {
-            return Err(Gap::encrypted("needs a password"));
+            return Err(locked());
         }
         let entry = self.zip.by_index(index).map_err(Gap::corrupt)?;
         let size = entry.size();

@@ -1,7 +1,6 @@
 //! Running text, held back until a paragraph ends so that its hidden stretches are judged whole.
 
 use super::causes;
-use super::paint::Paint;
 use super::rect::Rect;
 use super::sheet::{HIDDEN_ROW, MERGED_OVER};
 use crate::exhibit::{Appearance, Colour, Concealment, Document, Field};
@@ -16,9 +15,6 @@ const SMALLEST_BOX_PT: f32 = 5.0;
 pub const MARGIN_PT: f32 = 72.0;
 /// How a blacked-out run is described by [`Appearance::concealment`].
 const BLACKED_OUT: &str = "black on black";
-/// A floating shape smaller than this is a rule or an icon, with no room for words.
-const SMALLEST_BACKDROP_PT: [f32; 2] = [72.0, 10.0];
-const LINE_PT: f32 = 12.0;
 
 #[derive(Clone, Copy)]
 pub struct Page {
@@ -82,6 +78,7 @@ impl Paragraph {
             let concealment = how.map(|how| {
                 let ordinary = causes::is_template_hint(&text)
                     || causes::is_index_entry(&text)
+                    || causes::is_upkeep_note(&text)
                     || [HIDDEN_ROW, MERGED_OVER].contains(&&*how) && !text.lines().any(causes::is_sentence)
                     || how == BLACKED_OUT && causes::is_redaction(&text);
                 Concealment { ordinary, ..Concealment::new(how) }
@@ -89,42 +86,5 @@ impl Paragraph {
             segment.push_run(&text, concealment);
         }
         segment.end_line();
-    }
-}
-
-/// The banners and pictures that float near the current paragraph.
-///
-/// Pages are not laid out, so a shape is taken to lie behind its own paragraph and as many after it
-/// as its height has lines. That only ever excuses text, such as a white title on a cover.
-#[derive(Default)]
-pub struct Backdrops {
-    /// Each fill with the number of paragraphs it still reaches.
-    nearby: Vec<(Paint, u32)>,
-}
-
-impl Backdrops {
-    /// More shapes than this behind one paragraph are a drawing, and add no new colour.
-    pub const KEPT: usize = 16;
-
-    pub fn add(&mut self, fill: Paint, [width_pt, height_pt]: [f32; 2]) {
-        let roomy = width_pt >= SMALLEST_BACKDROP_PT[0] && height_pt >= SMALLEST_BACKDROP_PT[1];
-        if roomy && fill != Paint::Clear && self.nearby.len() < Self::KEPT {
-            self.nearby.push((fill, (height_pt / LINE_PT).clamp(1.0, 60.0) as u32));
-        }
-    }
-
-    pub fn end_paragraph(&mut self) {
-        self.nearby.retain_mut(|(_, reach)| {
-            *reach -= 1;
-            *reach > 0
-        });
-    }
-
-    /// What lies behind text of colour `ink`: a nearby shape that sets it off, or else the `page`.
-    pub fn behind(&self, ink: Option<Colour>, page: Option<Colour>) -> Option<Colour> {
-        let blends =
-            |behind: Option<Colour>| ink.zip(behind).is_some_and(|(ink, behind)| ink.blends_with(behind));
-        let mut candidates = std::iter::once(page).chain(self.nearby.iter().map(|(fill, _)| fill.on(page)));
-        candidates.find(|&behind| !blends(behind)).unwrap_or(page)
     }
 }

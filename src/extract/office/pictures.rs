@@ -12,19 +12,28 @@ const STAMP_WORDS: usize = 4;
 const PAGE_PIXELS: usize = 700 * 900;
 /// A page of text has many more words than this; an exhibit label and a Bates stamp have fewer.
 const CAPTION_WORDS: usize = 15;
+/// A drawing of fewer bytes is an icon or a logo.
+const LARGE_DRAWING_BYTES: usize = 64 * 1024;
+const SIGNATURE_BYTES: usize = 16;
 
 pub struct Picture<H> {
     /// What the caller needs to load it.
-    pub handle: H,
-    pixels: [usize; 2],
+    handle: H,
+    is_legible: bool,
+    is_page_sized: bool,
     /// The page that it fills, if the layout shows that it does.
     page: Option<u32>,
 }
 
 impl<H> Picture<H> {
     pub fn new(handle: H, bytes: &[u8], page: Option<u32>) -> Self {
-        let pixels = imagesize::blob_size(bytes).map_or([0; 2], |size| [size.width, size.height]);
-        Self { handle, pixels, page }
+        let size = imagesize::blob_size(bytes).ok().filter(|_| format_of(bytes).is_picture());
+        Self {
+            handle,
+            is_legible: size.map_or(bytes.len() >= LARGE_DRAWING_BYTES, |size| size.width >= LEGIBLE_WIDTH),
+            is_page_sized: size.is_some_and(|size| size.width.saturating_mul(size.height) >= PAGE_PIXELS),
+            page,
+        }
     }
 }
 
@@ -35,18 +44,17 @@ pub fn hand_over<H>(
     document: &mut Document,
     context: &mut Context,
 ) {
-    if pictures.is_empty() {
-        return;
-    }
-    let is_page_sized =
-        |picture: &Picture<H>| picture.pixels[0].saturating_mul(picture.pixels[1]) >= PAGE_PIXELS;
-    let caption_words = CAPTION_WORDS * pictures.iter().filter(|picture| is_page_sized(picture)).count();
+    let mut load = |handle: &H| {
+        let file = Some(load(handle)?).filter(|file| format_of(file).is_picture());
+        file.ok_or_else(|| Gap::unsupported("a drawing that OCR cannot open; convert the file to PDF"))
+    };
+    let caption_words = CAPTION_WORDS * pictures.iter().filter(|picture| picture.is_page_sized).count();
     let words = words_up_to(caption_words.max(STAMP_WORDS), document);
     let (mut scans, others): (Vec<_>, Vec<_>) = pictures.into_iter().partition(|picture| {
-        picture.pixels[0] >= LEGIBLE_WIDTH
+        picture.is_legible
             && (picture.page.is_some()
                 || words < STAMP_WORDS
-                || words < caption_words && is_page_sized(picture))
+                || words < caption_words && picture.is_page_sized)
     });
     for picture in others {
         context.picture(document, None, || load(&picture.handle));
@@ -59,9 +67,10 @@ pub fn hand_over<H>(
     context.scanned_pages(document, &pages, |page| load(&scans[pages.partition_point(|&p| p < page)].handle));
 }
 
-pub fn is_picture(bytes: &[u8]) -> bool {
-    let mut head = Source::from(bytes[..bytes.len().min(16)].to_vec());
-    Format::sniff(&mut head, "").is_ok_and(Format::is_picture)
+/// The format that the signature of `bytes` names, or else [`Format::Text`].
+pub fn format_of(bytes: &[u8]) -> Format {
+    let mut head = Source::from(bytes[..bytes.len().min(SIGNATURE_BYTES)].to_vec());
+    Format::sniff(&mut head, "").unwrap_or(Format::Text)
 }
 
 fn words_up_to(enough: usize, document: &Document) -> usize {

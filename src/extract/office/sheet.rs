@@ -1,9 +1,8 @@
 //! Writes spreadsheet cells, and tells lookup tables and helper cells from concealed prose.
 
-use std::ops::RangeInclusive;
-
 use rustc_hash::FxHashSet;
 
+use super::address::{Address, PHRASE_BYTES};
 use super::causes;
 use crate::exhibit::limits::{MIB, OFFICE_TEXT_BYTES, SHEET_CELLS};
 use crate::exhibit::{Appearance, Concealment, Document, Field, Gap, Place};
@@ -23,8 +22,6 @@ pub const DIGIT_PT: f32 = 5.25;
 /// Nobody scrolls across this many empty rows or columns.
 const FAR_ROWS: u32 = 500;
 const FAR_COLUMNS: u32 = 100;
-/// A shorter cell cannot hold a sentence, so it shares the place of the cell before it.
-const PHRASE_BYTES: usize = 16;
 /// Concealed neighbours are judged together, this many at a time.
 const JUDGED_TOGETHER: usize = 64;
 /// Words in a cell that a font or format hides. Unlike a hidden sheet, that is no usual home for labels.
@@ -33,81 +30,6 @@ const STYLED_PROSE_WORDS: usize = 4;
 const RECORD_CELLS: usize = 3;
 /// Excel's own limit, which keeps every cell's label short.
 const SHEET_NAME_CHARS: usize = 31;
-
-/// A position counted from 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Address {
-    pub row: u32,
-    pub column: u32,
-}
-
-impl Address {
-    /// Reads "B7" or "$B$7".
-    pub fn parse(text: &str) -> Option<Self> {
-        let (letters, digits) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
-        let column = (letters.bytes().filter(u8::is_ascii_alphabetic))
-            .try_fold(0u32, |sum, letter| sum.checked_mul(26)?.checked_add(u32::from(letter & 0x1f)))?;
-        Some(Self { row: digits.parse::<u32>().ok()?.checked_sub(1)?, column: column.checked_sub(1)? })
-    }
-}
-
-impl std::fmt::Display for Address {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let places = std::iter::successors(Some(self.column), |column| (column / 26).checked_sub(1));
-        let letters: Vec<char> = places.map(|place| char::from(b'A' + (place % 26) as u8)).collect();
-        write!(f, "{}{}", String::from_iter(letters.iter().rev()), u64::from(self.row) + 1)
-    }
-}
-
-/// A block of cells.
-#[derive(Clone)]
-pub struct Block {
-    pub rows: RangeInclusive<u32>,
-    pub columns: RangeInclusive<u32>,
-}
-
-impl Block {
-    /// Reads "A1:C9" or "A1".
-    pub fn parse(text: &str) -> Option<Self> {
-        let (first, last) = text.split_once(':').unwrap_or((text, text));
-        let (first, last) = (Address::parse(first)?, Address::parse(last)?);
-        Some(Self { rows: first.row..=last.row, columns: first.column..=last.column })
-    }
-
-    pub fn contains(&self, at: Address) -> bool {
-        self.rows.contains(&at.row) && self.columns.contains(&at.column)
-    }
-}
-
-/// The blocks of merged cells, for asking about cells row by row.
-pub struct Merges {
-    /// Those that begin below the current row, the nearest last.
-    ahead: Vec<Block>,
-    current: Vec<Block>,
-}
-
-impl Merges {
-    pub fn new(mut blocks: Vec<Block>) -> Self {
-        blocks.sort_by_key(|block| std::cmp::Reverse(*block.rows.start()));
-        Self { ahead: blocks, current: Vec::new() }
-    }
-
-    pub fn contain(&mut self, at: Address) -> bool {
-        self.around(at).is_some()
-    }
-
-    /// Whether a phrase at `at` lies in a merged block but not in its first cell, the only one shown.
-    pub fn hide(&mut self, at: Address, text: &str) -> bool {
-        let is_first = |block: &Block| (*block.rows.start(), *block.columns.start()) == (at.row, at.column);
-        text.len() >= PHRASE_BYTES && self.around(at).is_some_and(|block| !is_first(block))
-    }
-
-    fn around(&mut self, at: Address) -> Option<&Block> {
-        self.current.extend(std::iter::from_fn(|| self.ahead.pop_if(|block| *block.rows.start() <= at.row)));
-        self.current.retain(|block| *block.rows.end() >= at.row);
-        self.current.iter().find(|block| block.contains(at))
-    }
-}
 
 pub struct Cell<'a> {
     pub at: Address,
@@ -125,15 +47,34 @@ struct ConcealedCell {
     by_style: bool,
 }
 
+/// How far the cells of a sheet have reached.
+#[derive(Default)]
+struct Extent {
+    last_row: u32,
+    far_row: Option<u32>,
+    rightmost: u32,
+}
+
+impl Extent {
+    fn is_far(&mut self, at: Address) -> bool {
+        if at.row.saturating_sub(std::mem::replace(&mut self.last_row, at.row)) > FAR_ROWS {
+            self.far_row = Some(at.row);
+        }
+        let far_right = at.column.saturating_sub(self.rightmost) > FAR_COLUMNS;
+        if !far_right {
+            self.rightmost = self.rightmost.max(at.column);
+        }
+        far_right || self.far_row == Some(at.row)
+    }
+}
+
 /// Writes the sheets of one workbook, a row a line with tabs between the cells.
 #[derive(Default)]
 pub struct Sheets {
     name: String,
     hidden_by: Option<&'static str>,
-    /// The last cell added and the last written, and the rightmost column in view.
-    added: Option<Address>,
     written: Option<Address>,
-    rightmost: u32,
+    extent: Extent,
     pending: Vec<ConcealedCell>,
     /// The phrases in view. A hidden copy of one conceals nothing.
     shown: FxHashSet<u64>,
@@ -145,7 +86,7 @@ impl Sheets {
     pub fn begin(&mut self, name: &str, hidden_by: Option<&'static str>, document: &mut Document) {
         self.end(document);
         self.name = name.chars().take(SHEET_NAME_CHARS).collect();
-        (self.hidden_by, self.added, self.written, self.rightmost) = (hidden_by, None, None, 0);
+        (self.hidden_by, self.written, self.extent) = (hidden_by, None, Extent::default());
         let segment = document.field(Field::Cell).enter(self.place());
         segment.push_run(name, hidden_by.map(Concealment::ordinary)).end_line();
     }
@@ -179,7 +120,7 @@ impl Sheets {
             return Ok(());
         }
         self.count(1)?;
-        let out_of_view = self.hidden_by.or(hidden_by).or(self.is_far(at).then_some(FAR_AWAY));
+        let out_of_view = self.hidden_by.or(hidden_by).or(self.extent.is_far(at).then_some(FAR_AWAY));
         // Runs are joined, so that a change of font does not cut a sentence into harmless labels.
         let is_shown = |appearance: &Appearance| out_of_view.is_none() && appearance.concealment().is_none();
         for alike in runs.chunk_by(|a, b| is_shown(&a.1) == is_shown(&b.1)) {
@@ -224,15 +165,6 @@ impl Sheets {
         document.field(Field::Cell).end_line();
     }
 
-    fn is_far(&mut self, at: Address) -> bool {
-        let last_row = self.added.replace(at).map_or(0, |last| last.row);
-        let far_right = at.column.saturating_sub(self.rightmost) > FAR_COLUMNS;
-        if !far_right {
-            self.rightmost = self.rightmost.max(at.column);
-        }
-        far_right || at.row.saturating_sub(last_row) > FAR_ROWS
-    }
-
     fn flush(&mut self, document: &mut Document) {
         if self.pending.is_empty() {
             return;
@@ -270,6 +202,7 @@ impl Sheets {
         } else if last != Some(at) {
             segment.push("\t");
         }
+        // A label for every short cell would take more room than the text.
         if !same_row
             || text.len() >= PHRASE_BYTES
             || concealment.as_ref().is_some_and(|hidden| !hidden.ordinary)
@@ -308,17 +241,5 @@ pub fn write_margin_text(code: &str, field: Field, place: Place, document: &mut 
     }
     if !text.trim().is_empty() {
         document.field(field).enter(place).push_line(&text);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn addresses_survive_a_round_trip() {
-        for address in ["A1", "Z9", "AA10", "XFD1048576"] {
-            assert_eq!(Address::parse(address).unwrap().to_string(), address);
-        }
     }
 }

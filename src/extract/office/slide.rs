@@ -58,7 +58,7 @@ impl Shape {
         Some(if self.text_at_top { Rect { height: needed.min(area.height), ..area } } else { area })
     }
 
-    fn is_opaque(&self) -> bool {
+    pub fn is_opaque(&self) -> bool {
         self.blocks_view && matches!(self.fill, Paint::Varied | Paint::Solid(_, MOST..))
     }
 }
@@ -109,7 +109,7 @@ impl Slide {
             let area = shape.text_area();
             let backgrounds = self.backgrounds(shape, area, below);
             let is_off =
-                shape.area.zip(self.bounds).is_some_and(|(area, bounds)| area.share_within(bounds) < SLIVER);
+                area.zip(self.bounds).is_some_and(|(area, bounds)| area.share_within(bounds) < SLIVER);
             let cover = above.iter().find(|(_, other)| other.is_opaque() && overlap(area, other) >= MOST);
             let hidden_by = (self.hidden_by.or(shape.hidden_by))
                 .or(is_off.then_some(OFF_SLIDE))

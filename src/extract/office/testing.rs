@@ -1,8 +1,11 @@
-//! Builds packages for the readers' tests.
+//! Builds packages and inspects documents for the readers' tests.
 
 use std::io::{Cursor, Write};
 
 use zip::write::SimpleFileOptions;
+
+use crate::exhibit::{Document, Field, GapReason};
+use crate::extract::testing::unexplained;
 
 /// Prose that no wording rule knows, so only its concealment can give it away.
 pub const PROSE: &str = "The pumps passed every test before they left the yard.";
@@ -25,4 +28,32 @@ pub fn png(width: u32, height: u32) -> Vec<u8> {
         &[8, 2, 0, 0, 0],
     ]
     .concat()
+}
+
+/// How `document` conceals [`PROSE`], if it does so with no ordinary cause and conceals nothing else.
+pub fn how_hidden(document: &Document) -> Option<&str> {
+    assert_eq!(document.gaps(), []);
+    assert!(
+        document.segments().iter().any(|segment| segment.text().contains(PROSE)),
+        "not read: {document:?}"
+    );
+    match unexplained(document)[..] {
+        [] => None,
+        [(PROSE, how)] => Some(how),
+        ref other => panic!("other text is concealed: {other:?}"),
+    }
+}
+
+/// The fields that hold [`PROSE`].
+pub fn fields_with_prose(document: &Document) -> Vec<Field> {
+    document
+        .segments()
+        .iter()
+        .filter(|segment| segment.text().contains(PROSE))
+        .map(|segment| segment.field)
+        .collect()
+}
+
+pub fn gap_reasons(document: &Document) -> Vec<GapReason> {
+    document.gaps().iter().map(|gap| gap.reason).collect()
 }

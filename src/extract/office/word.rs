@@ -1,8 +1,9 @@
 //! How Word shows text, whether it was saved as DOCX or as DOC.
 
+use super::backdrop::Backdrops;
 use super::inherit::properties;
 use super::paint::{LETTER_WIDTH, Paint, width_scale};
-use super::paragraph::{Backdrops, CLIPPED, HIDDEN_TEXT, OFF_PAGE, Page, Paragraph};
+use super::paragraph::{CLIPPED, HIDDEN_TEXT, OFF_PAGE, Page, Paragraph};
 use super::sheet::THINNEST_PT;
 use crate::exhibit::{Appearance, Colour, Document, Field};
 
@@ -39,7 +40,14 @@ properties! {
 
 impl Format {
     /// How `text` looks in a cell or box with this `fill`.
-    pub fn appearance(&self, text: &str, fill: Paint, page: Page, backdrops: &Backdrops) -> Appearance {
+    pub fn appearance(
+        &self,
+        text: &str,
+        field: Field,
+        fill: Paint,
+        page: Page,
+        backdrops: &Backdrops,
+    ) -> Appearance {
         let highlight = self.highlight.unwrap_or_default();
         let ink = match self.text_fill.or(self.ink) {
             _ if self.outlined == Some(true) => Paint::Varied,
@@ -49,7 +57,7 @@ impl Format {
         };
         let ink = ink.as_ink();
         let layers = [Some(fill), self.paragraph_shading, self.run_shading, Some(highlight)];
-        let behind = backdrops.behind(ink.colour, page.colour);
+        let behind = backdrops.behind(ink.colour, field, page);
         let natural_pt =
             || text.chars().count() as f32 * LETTER_WIDTH * self.size_pt.unwrap_or(DEFAULT_SIZE_PT);
         let scale = self.fitted_pt.map(|fitted_pt| fitted_pt / natural_pt()).or(self.scale);

@@ -19,6 +19,8 @@ use super::bytes::{self, Fields};
 use super::compound::Compound;
 use crate::exhibit::{Document, Field, Gap};
 use crate::extract::Context;
+use crate::extract::office::backdrop::Backdrops;
+use crate::extract::office::locked;
 use crate::extract::office::paint::Paint;
 
 pub const STREAM: &str = "WordDocument";
@@ -38,12 +40,13 @@ const STORIES: [(Field, Option<Table>); 8] = [
     (Field::TextBox, Some(Table::TextBoxes)),
     (Field::TextBox, Some(Table::MarginTextBoxes)),
 ];
+const MARGINS: usize = 2;
 
 pub fn read(compound: &mut Compound, document: &mut Document, _: &mut Context) -> Result<(), Gap> {
     let main = compound.stream(STREAM, document);
     let flags = main.u16_at(0x0a).ok_or_else(|| Gap::corrupt("its header is cut off"))?;
     if flags & IS_ENCRYPTED != 0 {
-        return Err(Gap::encrypted("needs a password; ask for an unlocked copy"));
+        return Err(locked());
     } else if main.u16_at(0) != Some(WORD_97_SIGNATURE) {
         let text = main.size_at(0x18).zip(main.size_at(0x1c)).and_then(|(start, end)| main.get(start..end));
         let text = bytes::text(text.unwrap_or_default(), WINDOWS_1252);
@@ -55,14 +58,15 @@ pub fn read(compound: &mut Compound, document: &mut Document, _: &mut Context) -
     let file = File::new(&main, &tables, &data)?;
     let shapes = Shapes::new(&file);
     let kinds = story_ranges(&main, file.units.len());
-    let floats = [(Table::BodyAnchors, 0), (Table::MarginAnchors, kinds[2].start)]
-        .into_iter()
-        .flat_map(|(table, start)| {
-            shapes::anchors(&file, table).map(move |(at, id, area)| (start + at, id, area))
-        })
-        .map(|(at, id, area)| (at, shapes.fill(id), [area.width, area.height]));
-    let styles = Styles::new(file.table(Table::Styles));
-    let writer = Writer { file: &file, styles, page: shapes.page, floats: floats.collect() };
+    let in_body = shapes.floats(&file, Table::BodyAnchors, 0);
+    let in_margins = shapes.floats(&file, Table::MarginAnchors, kinds[MARGINS].start);
+    let writer = Writer {
+        file: &file,
+        styles: Styles::new(file.table(Table::Styles)),
+        page: shapes.page,
+        on_every_page: Backdrops::of_headers(in_margins.iter().map(|&(_, shape)| shape)),
+        floats: [in_body, in_margins].concat(),
+    };
     for (range, (field, table)) in kinds.into_iter().zip(STORIES) {
         let whole = Story { range, field, fill: Paint::Clear, hidden_by: None };
         divide(whole, table, &file, &shapes).iter().for_each(|story| writer.write(story, document));

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::file::{File, Table, entries};
 use crate::extract::legacy_office::art::{self, HEADER_BYTES, records, wide_rect};
 use crate::extract::legacy_office::bytes::Fields;
+use crate::extract::office::backdrop::Backdrop;
 use crate::extract::office::paint::Paint;
 use crate::extract::office::paragraph::Page;
 use crate::extract::office::rect::Rect;
@@ -14,6 +15,7 @@ use crate::extract::office::slide::HIDDEN_SHAPE;
 use crate::extract::office::word::TWIP;
 
 const ANCHOR_BYTES: usize = 26;
+const BEHIND_TEXT: u16 = 0x4000;
 const TEXT_BOX_BYTES: usize = 22;
 /// Sections are not read, so positions are held against a page as large as A3 either way up.
 const LARGEST_PAGE_PT: [f32; 2] = [1191.0; 2];
@@ -39,12 +41,20 @@ impl<'a> Shapes<'a> {
         let areas = tables
             .into_iter()
             .flat_map(|table| anchors(file, table))
-            .map(|(_, id, area)| (id, area))
+            .map(|anchor| (anchor.id, anchor.area))
             .collect();
         let background =
             all.iter().find(|shape| shape.is_background()).map_or(Paint::Clear, |shape| shape.fill(&[]));
         let page = Page { size_pt: LARGEST_PAGE_PT, colour: background.on(Page::default().colour) };
         Self { all, by_id, areas, page }
+    }
+
+    /// The shapes that `table` anchors in the story that begins at `start`, with their positions.
+    pub fn floats(&self, file: &File, table: Table, start: usize) -> Vec<(usize, Backdrop)> {
+        let float = |Anchor { at, id, area, is_behind_text }| {
+            (start + at, Backdrop { fill: self.fill(id), area, is_behind_text })
+        };
+        anchors(file, table).map(float).collect()
     }
 
     pub fn fill(&self, id: u32) -> Paint {
@@ -61,10 +71,22 @@ impl<'a> Shapes<'a> {
     }
 }
 
-/// Each anchor's position in its story, with the id and area of its shape.
-pub fn anchors<'a>(file: &File<'a>, table: Table) -> impl Iterator<Item = (usize, u32, Rect)> + use<'a> {
+struct Anchor {
+    /// The position in its story.
+    at: usize,
+    id: u32,
+    area: Rect,
+    is_behind_text: bool,
+}
+
+fn anchors<'a>(file: &File<'a>, table: Table) -> impl Iterator<Item = Anchor> + use<'a> {
     entries(file.table(table), ANCHOR_BYTES).filter_map(|(range, anchor)| {
-        Some((range.start, anchor.u32_at(0)?, wide_rect(&anchor[4..])?.scaled(TWIP)))
+        Some(Anchor {
+            at: range.start,
+            id: anchor.u32_at(0)?,
+            area: wide_rect(&anchor[4..])?.scaled(TWIP),
+            is_behind_text: anchor.u16_at(20)? & BEHIND_TEXT != 0,
+        })
     })
 }
 

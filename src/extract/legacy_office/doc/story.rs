@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::file::File;
 use super::format::{self, DELETED, INSERTED, Styles};
 use crate::exhibit::{Appearance, Document, Field};
+use crate::extract::office::backdrop::{Backdrop, Backdrops, MOST_BACKDROPS};
 use crate::extract::office::paint::Paint;
-use crate::extract::office::paragraph::{Backdrops, Page};
+use crate::extract::office::paragraph::Page;
 use crate::extract::office::word::{Format, Line, Revision};
 
 const PARAGRAPH_MARK: u16 = 0x0d;
@@ -39,21 +40,21 @@ pub struct Writer<'a> {
     pub file: &'a File<'a>,
     pub styles: Styles,
     pub page: Page,
-    /// The position, fill and size of each floating shape, by position.
-    pub floats: Vec<(usize, Paint, [f32; 2])>,
+    pub on_every_page: Backdrops,
+    /// The floating shapes, by the position of their anchors.
+    pub floats: Vec<(usize, Backdrop)>,
 }
 
 impl Writer<'_> {
     pub fn write(&self, story: &Story, document: &mut Document) {
-        let mut backdrops = Backdrops::default();
+        let mut backdrops = self.on_every_page.clone();
         let mut open_fields = Vec::new();
         for Paragraph { range, format, cell_fill } in self.paragraphs(story.range.clone()) {
             // A text box may lie on any other shape, since its own anchor is in another story.
             let near = if story.field == Field::TextBox { 0..usize::MAX } else { range.clone() };
-            let floats = &self.floats[self.floats.partition_point(|(at, ..)| *at < near.start)..];
-            for &(_, fill, size) in floats.iter().take_while(|(at, ..)| *at < near.end).take(Backdrops::KEPT)
-            {
-                backdrops.add(fill, size);
+            let floats = &self.floats[self.floats.partition_point(|(at, _)| *at < near.start)..];
+            for &(_, shape) in floats.iter().take_while(|(at, _)| *at < near.end).take(MOST_BACKDROPS) {
+                backdrops.add(shape);
             }
             let mut line = Line::default();
             let mut at = range.start;
@@ -63,7 +64,8 @@ impl Writer<'_> {
                 at += units.len();
                 let text = visible_text(units, &mut open_fields, &mut line.code);
                 let format = self.styles.run(&changes, format);
-                let appearance = format.appearance(&text, cell_fill.or(story.fill), self.page, &backdrops);
+                let appearance =
+                    format.appearance(&text, story.field, cell_fill.or(story.fill), self.page, &backdrops);
                 let revision = match [DELETED, INSERTED].map(|mark| format::is_on(&changes, mark)) {
                     [true, _] => Revision::Deleted,
                     [_, true] => Revision::Inserted,

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::exhibit::Gap;
 use crate::extract::legacy_office::art::{Record, records};
 use crate::extract::legacy_office::bytes::Fields;
+use crate::extract::office::locked;
 
 const EDIT: u16 = 4085;
 /// An edit has a field for the encryption settings only if there are any.
@@ -26,7 +27,7 @@ impl<'a> Directory<'a> {
         if current_user.u32_at(12) == Some(ENCRYPTED_TOKEN)
             || latest.is_some_and(|edit| edit.len() >= ENCRYPTED_EDIT_BYTES)
         {
-            return Err(Gap::encrypted("needs a password; ask for an unlocked copy"));
+            return Err(locked());
         }
         let mut directory = Self { stream, offsets: FxHashMap::default() };
         while let Some(edit) = edit_at(at) {

@@ -7,6 +7,7 @@ use super::records::{Record, RichText, Strings};
 use crate::exhibit::{Appearance, Colour, Document, Gap};
 use crate::extract::legacy_office::bytes::{Fields, code_page};
 use crate::extract::legacy_office::compound::Compound;
+use crate::extract::office::locked;
 use crate::extract::office::number_format::NumberFormat;
 use crate::extract::office::paint::excel_palette;
 use crate::extract::office::sheet::{HIDDEN_SHEET, VERY_HIDDEN_SHEET};
@@ -49,7 +50,7 @@ impl<'a> Globals<'a> {
         compound: &mut Compound,
         document: &mut Document,
     ) -> Result<Self, Gap> {
-        let is_modern = records.first().and_then(|begin| begin.body.u16_at(0)) == Some(EXCEL_97);
+        let is_modern = records.first().and_then(|begin| begin.body.u16_at(0)) >= Some(EXCEL_97);
         let mut globals = Self {
             strings: if is_modern { Strings::Flagged } else { Strings::Bytes(WINDOWS_1252) },
             shared: Vec::new(),
@@ -62,7 +63,7 @@ impl<'a> Globals<'a> {
         for record in records {
             let body = record.body;
             match record.kind {
-                PASSWORD => return Err(Gap::encrypted("needs a password; ask for an unlocked copy")),
+                PASSWORD => return Err(locked()),
                 CODE_PAGE if !is_modern => {
                     globals.strings = Strings::Bytes(code_page(body.u16_at(0).unwrap_or(0)))
                 }

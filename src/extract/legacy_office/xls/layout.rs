@@ -4,8 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::records::Record;
 use crate::extract::legacy_office::bytes::Fields;
+use crate::extract::office::address::{Address, Block, Merges};
 use crate::extract::office::sheet::{
-    Address, Block, DIGIT_PT, FILTERED_ROW, HIDDEN_COLUMN, HIDDEN_ROW, MERGED_OVER, Merges, THINNEST_PT,
+    DIGIT_PT, FILTERED_ROW, HIDDEN_COLUMN, HIDDEN_ROW, MERGED_OVER, THINNEST_PT,
 };
 use crate::extract::office::word::TWIP;
 

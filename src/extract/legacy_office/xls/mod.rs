@@ -15,7 +15,8 @@ use super::bytes::Fields;
 use super::compound::Compound;
 use crate::exhibit::{Document, Field, Gap};
 use crate::extract::Context;
-use crate::extract::office::sheet::{Address, Cell, Sheets, write_margin_text};
+use crate::extract::office::address::Address;
+use crate::extract::office::sheet::{Cell, Sheets, write_margin_text};
 
 pub const STREAMS: [&str; 2] = ["Workbook", "Book"];
 

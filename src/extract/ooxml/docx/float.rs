@@ -1,6 +1,7 @@
 //! Shapes and pictures in a Word document, in DrawingML or in the older VML.
 
 use crate::exhibit::Colour;
+use crate::extract::office::backdrop::Backdrop;
 use crate::extract::office::paint::{LETTER_WIDTH, Paint, css_colour, points, share};
 use crate::extract::office::paragraph::{MARGIN_PT, Page};
 use crate::extract::office::rect::Rect;
@@ -20,12 +21,19 @@ pub struct Float<'a> {
     /// Whether `area.top` counts from the top of its paragraph, and else from the page.
     follows_paragraph: bool,
     is_hidden: bool,
+    pub is_behind_text: bool,
     grows: bool,
     /// Whether it lies in front of the text, without pushing it aside.
     overlays_text: bool,
 }
 
 impl<'a> Float<'a> {
+    /// The drawings below `node`.
+    pub fn all_in(node: Node<'a>) -> impl Iterator<Item = Self> {
+        let holders = node.subtree().filter(|node| matches!(node.name(), "drawing" | "pict"));
+        holders.flat_map(Node::children).filter_map(Self::of)
+    }
+
     pub fn of(node: Node<'a>) -> Option<Self> {
         match node.name() {
             "anchor" | "inline" => Self::of_drawing(node),
@@ -45,6 +53,7 @@ impl<'a> Float<'a> {
             is_inline: node.name() == "inline",
             follows_paragraph: matches!(origin, Some("paragraph" | "line")),
             is_hidden: node.child("docPr").is_some_and(|about| about.is_set("hidden")),
+            is_behind_text: node.is_set("behindDoc"),
             grows: body.is_some_and(|body| body.child("spAutoFit").is_some()),
             overlays_text: node.child("wrapNone").is_some() && !node.is_set("behindDoc"),
         })
@@ -54,7 +63,7 @@ impl<'a> Float<'a> {
         let length = |name| css(node, name).and_then(|length| points(length, 0.75));
         let start = |margin, edge| length(margin).unwrap_or(0.0) + length(edge).unwrap_or(0.0);
         let is_inline = css(node, "position") != Some("absolute");
-        let is_behind = css(node, "z-index").is_some_and(|level| level.starts_with('-'));
+        let is_behind_text = css(node, "z-index").is_some_and(|level| level.starts_with('-'));
         let extent = ["width", "height"].map(|side| length(side).unwrap_or(MARGIN_PT));
         node.attr("style")?;
         Some(Self {
@@ -65,6 +74,7 @@ impl<'a> Float<'a> {
                 ..Rect::sized(extent)
             },
             is_inline,
+            is_behind_text,
             follows_paragraph: matches!(
                 css(node, "mso-position-vertical-relative"),
                 None | Some("text" | "line")
@@ -72,7 +82,7 @@ impl<'a> Float<'a> {
             is_hidden: css(node, "visibility") == Some("hidden"),
             grows: node.child("textbox").is_some_and(|text| css(text, "mso-fit-shape-to-text") == Some("t")),
             overlays_text: !is_inline
-                && !is_behind
+                && !is_behind_text
                 && node.child("wrap").is_none_or(|wrap| wrap.attr("type").is_none()),
         })
     }
@@ -83,12 +93,15 @@ impl<'a> Float<'a> {
     }
 
     /// The fills of the shapes and pictures that it is made of.
-    pub fn fills(&self, theme: &Theme) -> impl Iterator<Item = Paint> {
+    fn fills(&self, theme: &Theme) -> impl Iterator<Item = Paint> {
         self.node.subtree().filter(|_| !self.is_hidden).filter_map(|node| fill(node, theme))
     }
 
-    pub fn has_text(&self) -> bool {
-        self.node.find("txbxContent").is_some()
+    /// Its fills as something that text may stand on. A picture in the line has no text on it.
+    pub fn backdrops(&self, theme: &Theme) -> Vec<Backdrop> {
+        let may_bear_text = !self.is_inline || self.node.find("txbxContent").is_some();
+        let backdrop = |fill| Backdrop { fill, area: self.area, is_behind_text: self.is_behind_text };
+        self.fills(theme).filter(|_| may_bear_text).map(backdrop).collect()
     }
 
     /// The element that names its picture.

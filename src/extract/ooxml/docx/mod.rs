@@ -6,6 +6,7 @@ mod styles;
 #[cfg(test)]
 mod tests;
 
+use float::Float;
 use styles::Styles;
 
 use super::Package;
@@ -13,6 +14,7 @@ use super::links::Links;
 use super::theme::Theme;
 use crate::exhibit::{Colour, Document, Field, Gap};
 use crate::extract::Context;
+use crate::extract::office::backdrop::Backdrops;
 use crate::extract::office::paint::points;
 use crate::extract::office::paragraph::Page;
 use crate::extract::office::tree::Node;
@@ -43,18 +45,24 @@ pub fn read(
     let styles = Styles::new(styles_tree.root(), &theme);
     let body = package.xml(main, document);
     let page = page(body.root(), settings.root(), &styles);
-    for (number, picture) in (1..).zip(story::read(body.root(), Field::Body, &styles, page, document)) {
+    let mut stories = Vec::new();
+    for (kind, field) in STORIES {
+        stories.extend(
+            package.unread_xml(links.all(kind), document).into_iter().map(|(name, tree)| (name, tree, field)),
+        );
+    }
+    let headers = stories.iter().filter(|(.., field)| *field == Field::Header);
+    let floats = headers.flat_map(|(_, tree, _)| Float::all_in(tree.root()));
+    let backdrops = Backdrops::of_headers(floats.flat_map(|float| float.backdrops(&theme)));
+    for (number, picture) in
+        (1..).zip(story::read(body.root(), Field::Body, &styles, page, backdrops.clone(), document))
+    {
         package.mark_scan(links.target(picture).unwrap_or_default(), number);
     }
     context.checkpoint(document);
-    for (kind, field) in STORIES {
-        for name in links.all(kind) {
-            if package.is_unread(name) {
-                let tree = package.xml(name, document);
-                story::read(tree.root(), field, &styles, page, document);
-                package.sweep(name, &tree, document);
-            }
-        }
+    for (name, tree, field) in &stories {
+        story::read(tree.root(), *field, &styles, page, backdrops.clone(), document);
+        package.sweep(name, tree, document);
     }
     package.sweep(main, &body, document);
     Ok(())

@@ -3,10 +3,10 @@
 use super::float::{self, Float};
 use super::styles::{Styles, TABLE_REGIONS, WHOLE_STYLE, is_on};
 use crate::exhibit::{Document, Field};
+use crate::extract::office::backdrop::Backdrops;
 use crate::extract::office::inherit::Inherit;
 use crate::extract::office::paint::{Paint, points};
-use crate::extract::office::paragraph::{Backdrops, HIDDEN_TEXT, Page};
-use crate::extract::office::rect::Rect;
+use crate::extract::office::paragraph::{HIDDEN_TEXT, Page};
 use crate::extract::office::sheet::{HIDDEN_ROW, MERGED_OVER, THINNEST_PT};
 use crate::extract::office::slide::COVERED;
 use crate::extract::office::tree::Node;
@@ -47,6 +47,7 @@ pub fn read<'a>(
     field: Field,
     styles: &Styles,
     page: Page,
+    backdrops: Backdrops,
     document: &mut Document,
 ) -> Vec<Node<'a>> {
     let mut story = Story {
@@ -55,7 +56,7 @@ pub fn read<'a>(
         document,
         line: Line::default(),
         open_fields: Vec::new(),
-        backdrops: Backdrops::default(),
+        backdrops,
         scans: Vec::new(),
     };
     let format = styles.defaults;
@@ -120,14 +121,10 @@ impl<'a> Story<'a, '_> {
 
     /// Notes the drawings that are anchored in a paragraph, which may lie behind its text or over it.
     fn place_floats(&mut self, paragraph: Node<'a>, scope: &mut Scope) {
-        let holders = paragraph.subtree().filter(|node| matches!(node.name(), "drawing" | "pict"));
         let mut letters = None;
-        for float in holders.flat_map(Node::children).filter_map(Float::of) {
-            let Rect { width, height, .. } = float.area;
-            if float.hidden_by(self.page).is_some() {
-                continue;
-            }
-            if float.is_inline && self.page.is_filled_by(float.area) {
+        let page = self.page;
+        for float in Float::all_in(paragraph).filter(|float| float.hidden_by(page).is_none()) {
+            if !float.is_behind_text && self.page.is_filled_by(float.area) {
                 self.scans.extend(float.picture());
             }
             let letters = *letters.get_or_insert_with(|| {
@@ -137,8 +134,8 @@ impl<'a> Story<'a, '_> {
             let size_pt = scope.format.size_pt.unwrap_or(DEFAULT_SIZE_PT);
             if letters > 0 && float.covers(letters, size_pt, self.page.size_pt[0], self.styles.theme) {
                 scope.hidden_by = scope.hidden_by.or(Some(COVERED));
-            } else if !float.is_inline || float.has_text() {
-                float.fills(self.styles.theme).for_each(|fill| self.backdrops.add(fill, [width, height]));
+            } else {
+                float.backdrops(self.styles.theme).into_iter().for_each(|shape| self.backdrops.add(shape));
             }
         }
     }
@@ -222,7 +219,8 @@ impl<'a> Story<'a, '_> {
     }
 
     fn text(&mut self, text: &str, scope: &Scope) {
-        let mut appearance = scope.format.appearance(text, scope.fill, self.page, &self.backdrops);
+        let mut appearance =
+            scope.format.appearance(text, scope.field, scope.fill, self.page, &self.backdrops);
         let in_code = (self.open_fields.last() == Some(&true)).then_some(IN_FIELD_CODE);
         appearance.hidden_by = scope.hidden_by.or(appearance.hidden_by).or(in_code);
         self.line.push(text, &appearance, scope.revision, self.document);

@@ -80,10 +80,7 @@ impl Presentation<'_> {
 
     /// Reads the notes or the comments of slide `number`.
     fn remarks<'n>(&mut self, parts: impl Iterator<Item = &'n str>, field: Field, number: u32) {
-        for name in parts {
-            let tree = self
-                .package
-                .optional_xml(Some(name).filter(|name| self.package.is_unread(name)), self.document);
+        for (name, tree) in self.package.unread_xml(parts, self.document) {
             for paragraph in tree.root().subtree().filter(|node| matches!(node.name(), "p" | "text")) {
                 let piece = |node: Node| match node.name() {
                     "br" => "\n".to_owned(),

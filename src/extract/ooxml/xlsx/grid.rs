@@ -1,14 +1,16 @@
 //! What a worksheet's rows, columns, filters and conditional formats do to its cells.
 
 use super::styles::{CellFormat, Styles};
+use crate::extract::office::address::{Address, Block};
 use crate::extract::office::inherit::Inherit;
 use crate::extract::office::paint::Paint;
-use crate::extract::office::sheet::{
-    Address, Block, DIGIT_PT, FILTERED_ROW, HIDDEN_COLUMN, HIDDEN_ROW, THINNEST_PT,
-};
+use crate::extract::office::sheet::{DIGIT_PT, FILTERED_ROW, HIDDEN_COLUMN, HIDDEN_ROW, THINNEST_PT};
+use crate::extract::office::slide::COVERED;
 use crate::extract::office::tree::Node;
+use crate::extract::ooxml::drawing::{Drawing, EMU};
 
 const COLUMNS: usize = 16_384;
+const MOST_OF_A_ROW_PT: f32 = 12.0;
 const USUAL_WIDTH: f32 = 8.43;
 
 pub struct Grid {
@@ -16,13 +18,14 @@ pub struct Grid {
     widths: Vec<f32>,
     default_width: f32,
     filtered: Vec<Block>,
+    covered: Vec<Block>,
     /// Formats that lie over the cells' own, and those that lie under them.
     over: Vec<(Block, CellFormat)>,
     under: Vec<(Block, CellFormat)>,
 }
 
 impl Grid {
-    pub fn new(sheet: Node, tables: &[Node], styles: &Styles) -> Self {
+    pub fn new(sheet: Node, tables: &[Node], drawings: &[Node], styles: &Styles) -> Self {
         let defaults = sheet.child("sheetFormatPr");
         let default_width = defaults.and_then(|defaults| defaults.number("defaultColWidth"));
         let default_width = default_width.unwrap_or(USUAL_WIDTH) * DIGIT_PT;
@@ -35,6 +38,7 @@ impl Grid {
         }
         let tables = || tables.iter().copied();
         let filters = tables().chain([sheet]).filter_map(|holder| holder.child("autoFilter"));
+        let anchors = drawings.iter().flat_map(|drawing| drawing.children());
         Self {
             widths,
             default_width,
@@ -42,6 +46,7 @@ impl Grid {
                 .filter(|filter| filter.child("filterColumn").is_some())
                 .filter_map(block)
                 .collect(),
+            covered: anchors.filter_map(|anchor| covered_block(anchor, styles)).collect(),
             over: standing_formats(sheet, styles),
             under: tables().filter_map(styled_header).collect(),
         }
@@ -51,8 +56,9 @@ impl Grid {
         self.widths.get(column as usize).copied().unwrap_or(self.default_width)
     }
 
-    pub fn hides_column(&self, column: u32) -> Option<&'static str> {
-        (self.width_pt(column) < THINNEST_PT).then_some(HIDDEN_COLUMN)
+    pub fn hides_cell(&self, at: Address) -> Option<&'static str> {
+        let is_covered = self.covered.iter().any(|block| block.contains(at));
+        (self.width_pt(at.column) < THINNEST_PT).then_some(HIDDEN_COLUMN).or(is_covered.then_some(COVERED))
     }
 
     pub fn hides_row(&self, row: Node, number: u32) -> Option<&'static str> {
@@ -78,6 +84,25 @@ impl Grid {
 
 pub fn block(element: Node) -> Option<Block> {
     Block::parse(element.attr("ref")?)
+}
+
+/// The cells under an anchored shape with a solid fill. Pictures are often see-through stamps.
+fn covered_block(anchor: Node, styles: &Styles) -> Option<Block> {
+    let shapes = Drawing::read(anchor, &styles.theme, Vec::new(), Paint::Clear).shapes;
+    shapes.first().filter(|shape| {
+        shapes.len() == 1 && shape.is_opaque() && shape.fill != Paint::Varied && shape.hidden_by.is_none()
+    })?;
+    let number = |corner, name| anchor.at(&[corner, name])?.peek_text().trim().parse::<u32>().ok();
+    let reaches =
+        |corner, offset, points| number(corner, offset).is_some_and(|emu| emu as f32 * EMU > points);
+    let span = |line, offset, mostly_pt| {
+        let first = number("from", line)?.checked_add(reaches("from", offset, THINNEST_PT).into())?;
+        Some(first..=number("to", line)?.checked_sub((!reaches("to", offset, mostly_pt)).into())?)
+    };
+    Some(Block {
+        rows: span("row", "rowOff", MOST_OF_A_ROW_PT)?,
+        columns: span("col", "colOff", USUAL_WIDTH * DIGIT_PT)?,
+    })
 }
 
 /// The header row of a table, which its style may fill with a colour that is not in the file.

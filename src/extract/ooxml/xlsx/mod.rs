@@ -18,13 +18,14 @@ use super::links::Links;
 use super::theme::Theme;
 use crate::exhibit::{Appearance, Document, Field, Gap};
 use crate::extract::Context;
+use crate::extract::office::address::{Address, Merges};
 use crate::extract::office::inherit::Inherit;
 use crate::extract::office::paint::{LETTER_WIDTH, Paint};
 use crate::extract::office::sheet::{
-    Address, Cell, HIDDEN_SHEET, MERGED_OVER, Merges, Sheets, VERY_HIDDEN_SHEET, write_margin_text,
+    Cell, HIDDEN_SHEET, MERGED_OVER, Sheets, VERY_HIDDEN_SHEET, write_margin_text,
 };
 use crate::extract::office::slide::Slide;
-use crate::extract::office::tree::Node;
+use crate::extract::office::tree::{Node, Tree};
 
 const UNLISTED_SHEET: &str = "sheet left out of the workbook";
 
@@ -94,18 +95,10 @@ impl Workbook<'_> {
         let tree = self.package.xml(part, self.document);
         let sheet = tree.root();
         let links = Links::of(part, self.package, self.document);
-        let mut parts = |kind| -> Vec<_> {
-            let read = |name| {
-                let tree = self.package.is_unread(name).then(|| self.package.xml(name, self.document));
-                tree.map(|tree| (name, tree))
-            };
-            links.all(kind).filter_map(read).collect()
-        };
-        let (tables, drawings) = (parts("table"), parts("drawing"));
-        let comments: Vec<_> = parts("comments").into_iter().chain(parts("threadedComment")).collect();
-
-        let roots: Vec<_> = tables.iter().map(|(_, table)| table.root()).collect();
-        if let Err(gap) = self.cells(sheet, &Grid::new(sheet, &roots, &self.styles)) {
+        let [tables, drawings, notes, threads] = ["table", "drawing", "comments", "threadedComment"]
+            .map(|kind| self.package.unread_xml(links.all(kind), self.document));
+        let grid = Grid::new(sheet, &roots(&tables), &roots(&drawings), &self.styles);
+        if let Err(gap) = self.cells(sheet, &grid) {
             self.document.add_gap(gap);
             sheet.children_named("sheetData").for_each(Node::skip);
         }
@@ -114,7 +107,7 @@ impl Workbook<'_> {
             let field = if margin.name().ends_with("Header") { Field::Header } else { Field::Footer };
             write_margin_text(&unescape(&margin.take_text()), field, self.sheets.place(), self.document);
         }
-        for (_, tree) in &comments {
+        for (_, tree) in notes.iter().chain(&threads) {
             self.comments(tree.root());
         }
         for (_, tree) in &drawings {
@@ -126,7 +119,7 @@ impl Workbook<'_> {
             );
         }
         self.package.sweep(part, &tree, self.document);
-        for (name, tree) in tables.iter().chain(&drawings).chain(&comments) {
+        for (name, tree) in [tables, drawings, notes, threads].iter().flatten() {
             self.package.sweep(name, tree, self.document);
         }
     }
@@ -141,7 +134,7 @@ impl Workbook<'_> {
                 let at = cell.attr("r").and_then(Address::parse).unwrap_or(next);
                 next.column = at.column.saturating_add(1);
                 if cell.nodes().next().is_some() {
-                    self.cell(cell, at, row_hidden_by.or(grid.hides_column(at.column)), grid, &mut merges)?;
+                    self.cell(cell, at, row_hidden_by.or(grid.hides_cell(at)), grid, &mut merges)?;
                 }
             }
             next = Address { row: next.row.saturating_add(1), column: 0 };
@@ -217,6 +210,10 @@ impl Workbook<'_> {
             self.package.remains.write(Field::Markup, "unused strings", &text, self.document);
         }
     }
+}
+
+fn roots<'a>(parts: &'a [(&str, Tree)]) -> Vec<Node<'a>> {
+    parts.iter().map(|(_, tree)| tree.root()).collect()
 }
 
 /// The appearance of text that is scaled down until it fits its cell.

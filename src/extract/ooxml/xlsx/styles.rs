@@ -101,7 +101,7 @@ impl Styles {
     fn fill(&self, fill: Node, solid: &str) -> Option<Paint> {
         let paint = |colour: Node| self.colour(colour).map_or(Paint::Varied, Paint::opaque);
         let Some(pattern) = fill.child("patternFill") else {
-            return Some(Paint::blend(fill.find_all("color").map(paint)));
+            return Some(Paint::blend(fill.child("gradientFill")?.find_all("color").map(paint)));
         };
         match pattern.attr("patternType") {
             Some("none") => None,
