@@ -121,6 +121,13 @@ impl Segment {
         self
     }
 
+    /// Marks as ordinary each concealed stretch that `is_ordinary` picks, given its text.
+    pub fn excuse(&mut self, is_ordinary: impl Fn(&str, &Concealment) -> bool) {
+        for Concealed { range, concealment } in &mut self.concealed {
+            concealment.ordinary |= is_ordinary(&self.text[range.clone()], concealment);
+        }
+    }
+
     /// Appends a run that may be concealed. Runs on one page that are concealed alike and parted
     /// only by white space become one stretch, so splitting a sentence into runs hides nothing.
     pub fn push_run(&mut self, text: &str, concealment: Option<Concealment>) -> &mut Self {

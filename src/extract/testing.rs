@@ -1,7 +1,7 @@
 //! Runs the readers in-process, for their tests.
 
 use super::{Event, OcrScope, read_file};
-use crate::exhibit::{Document, Field};
+use crate::exhibit::{Document, Field, Gap, GapReason};
 
 /// The members of a file, in order, and last the file itself. OCR is off.
 pub fn read_all(name: &str, bytes: impl Into<Vec<u8>>) -> Vec<Document> {
@@ -17,6 +17,21 @@ pub fn read_all(name: &str, bytes: impl Into<Vec<u8>>) -> Vec<Document> {
 /// The file's own document.
 pub fn read(name: &str, bytes: impl Into<Vec<u8>>) -> Document {
     read_all(name, bytes).pop().expect("every file yields a document")
+}
+
+/// The pictures that a file hands over for OCR.
+pub fn scans(bytes: Vec<u8>, scope: OcrScope) -> Vec<Result<Vec<u8>, Gap>> {
+    let mut images = Vec::new();
+    read_file("exhibit", bytes.into(), scope, &mut |event| {
+        if let Event::Scan(scan) = event {
+            images.push(scan.image);
+        }
+    });
+    images
+}
+
+pub fn gap_reasons(document: &Document) -> Vec<GapReason> {
+    document.gaps().iter().map(|gap| gap.reason).collect()
 }
 
 pub fn text_of(document: &Document, field: Field) -> &str {

@@ -9,10 +9,11 @@ use rustc_hash::FxHashSet;
 
 use super::visibility::{CLIPPED, Excuse, OFF_THE_PAGE, Sight};
 use super::words::{Break, Word};
-use crate::exhibit::{Appearance, Concealment};
+use crate::exhibit::{Appearance, Concealment, Segment};
 
 /// OCR reads specks as a word or two, and places the odd word badly.
 const STRAY_OCR_WORDS: usize = 3;
+const DIGITS_IN_A_FIGURE: usize = 3;
 /// A passage repeats the visible text when every stretch of this many bytes is found there.
 const SHINGLE_BYTES: usize = 10;
 /// The most that a cell's or a page's edge is taken to have cut from a line by accident.
@@ -35,6 +36,13 @@ pub struct Token<'d> {
     pub concealment: Option<Concealment>,
 }
 
+impl Token<'_> {
+    /// Whether it is in lower case, as most words of a sentence are, and few of a stamp.
+    pub fn is_plain_word(&self) -> bool {
+        self.text.len() > 1 && self.text.chars().all(char::is_lowercase)
+    }
+}
+
 /// Fills in each token's concealment.
 pub fn judge(tokens: &mut [Token], frame: Rect) {
     let mut visible: Option<Appearance> = None;
@@ -46,12 +54,8 @@ pub fn judge(tokens: &mut [Token], frame: Rect) {
                 .then_some(token.sight.appearance);
         }
     }
-    for passage in passages(tokens) {
-        let is_transcript =
-            passage.iter().all(|token| matches!(token.sight.excuse, Some(Excuse::Transcript { .. })));
-        if is_transcript && word_count(passage) <= STRAY_OCR_WORDS {
-            passage.iter_mut().for_each(|token| token.concealment = None);
-        }
+    for passage in passages(tokens).filter(|passage| is_stray_ocr(passage)) {
+        passage.iter_mut().for_each(|token| token.concealment = None);
     }
     if tokens.iter().all(|token| token.concealment.is_none()) {
         return;
@@ -76,6 +80,21 @@ pub fn judge(tokens: &mut [Token], frame: Rect) {
                 .for_each(|found| found.ordinary = true);
         }
     }
+}
+
+/// A spread that was cut in two keeps each half off the edge of the other half's page.
+pub fn excuse_split_spreads(body: &mut Segment) {
+    if body.concealed().iter().all(|stretch| stretch.concealment.how != OFF_THE_PAGE) {
+        return;
+    }
+    let starts = std::iter::once(0).chain(body.concealed().iter().map(|stretch| stretch.range.end));
+    let ends = body.concealed().iter().map(|stretch| stretch.range.start).chain([body.text().len()]);
+    let shown: FxHashSet<String> = starts
+        .zip(ends)
+        .flat_map(|(start, end)| body.text()[start..end].lines())
+        .map(|line| line.trim().to_owned())
+        .collect();
+    body.excuse(|text, found| found.how == OFF_THE_PAGE && text.lines().all(|line| shown.contains(line)));
 }
 
 fn concealment(token: &Token, frame: Rect) -> Option<Concealment> {
@@ -111,6 +130,15 @@ fn passages<'t, 'd>(tokens: &'t mut [Token<'d>]) -> impl Iterator<Item = &'t mut
         .filter(|passage| passage[0].concealment.is_some())
 }
 
+/// A few words of an OCR layer that miss the ink, unless they state a figure.
+fn is_stray_ocr(passage: &[Token]) -> bool {
+    let has_figure = passage
+        .iter()
+        .any(|token| token.text.bytes().filter(u8::is_ascii_digit).count() >= DIGITS_IN_A_FIGURE);
+    passage.iter().all(|token| matches!(token.sight.excuse, Some(Excuse::Transcript { .. })))
+        && word_count(passage) <= if has_figure { 0 } else { STRAY_OCR_WORDS }
+}
+
 /// Counts by letters too, for scripts and authors that leave out the spaces.
 fn word_count(passage: &[Token]) -> usize {
     const LETTERS_IN_A_LONG_WORD: usize = 8;
@@ -134,9 +162,8 @@ fn overflows(passage: &[Token], previous: Option<&Word>, bytes: usize) -> bool {
 }
 
 fn is_printers_mark(passage: &[Token], letters: &str) -> bool {
-    let is_plain = |token: &&Token| token.text.len() > 1 && token.text.chars().all(char::is_lowercase);
     passage.iter().all(|token| token.sight.appearance.hidden_by == Some(OFF_THE_PAGE))
         && letters.len() <= LONGEST_SLUG_BYTES
-        && passage.iter().filter(is_plain).count() <= PLAIN_WORDS_IN_SLUG
+        && passage.iter().filter(|token| token.is_plain_word()).count() <= PLAIN_WORDS_IN_SLUG
         && SLUG.is_match(letters)
 }

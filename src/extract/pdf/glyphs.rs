@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::words::{Letter, Span};
 
 const UNITS_PER_EM: f64 = 1000.0;
-/// A shorter run says too little about its own letter spacing.
+/// A shorter run says too little about how its letters are spaced.
 const TELLING_RUN: usize = 6;
 
 /// The latest run of glyphs, and what has been learnt of the fonts.
@@ -18,6 +18,7 @@ pub struct Run {
     pub letters: Vec<Letter>,
     /// The letters' width as a share of their normal width.
     pub width_scale: f32,
+    pub is_type3: bool,
     /// Whether the font is a stand-in, whose glyphs the interpreter stretches to the original's widths.
     stretched: bool,
     blank_glyphs: FxHashMap<GlyphIdentifier, bool>,
@@ -34,13 +35,13 @@ impl Run {
             let span = place(glyph, transform * glyph.transform(), vertical);
             self.letters.push(Letter { text: start..self.text.len(), span, mapped });
         }
-        if run.glyphs().first().is_some_and(|glyph| matches!(**glyph, Glyph::Type3(_))) {
+        self.is_type3 = run.glyphs().first().is_some_and(|glyph| matches!(**glyph, Glyph::Type3(_)));
+        if self.is_type3 {
             self.size_by_widths();
         } else {
             self.undo_stretch();
         }
         self.width_scale = self.measure_width();
-        self.absorb_letter_spacing();
     }
 
     /// Whether the run's Latin letters have no outline. A stand-in font may lack those of other scripts.
@@ -112,19 +113,6 @@ impl Run {
             piling = (steps.sum::<f64>() / spans().skip(1).map(|span| span.length).sum::<f64>()).min(1.0);
         }
         (narrowing * piling).min(1.0) as f32
-    }
-
-    /// Widens the letters of s p a c e d text by their usual gap, so that only wider gaps part words.
-    fn absorb_letter_spacing(&mut self) {
-        let gaps = || self.letters.windows(2).map(|pair| pair[0].span.gap_to(&pair[1].span));
-        let count = self.letters.len();
-        if count < TELLING_RUN || gaps().any(|gap| gap < 0.02 * self.letters[0].span.em) {
-            return;
-        }
-        if 2 * self.text.chars().filter(|c| c.is_alphabetic()).count() > count {
-            let spacing = gaps().fold(f64::INFINITY, f64::min);
-            self.letters.iter_mut().for_each(|letter| letter.span.length += spacing);
-        }
     }
 }
 

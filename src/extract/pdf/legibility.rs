@@ -1,16 +1,18 @@
 //! Decides whether a page's text is all that it says, or whether OCR must read it.
 
-use hayro_interpret::kurbo::Rect;
-
 use super::causes::Token;
 use super::recorder::Drawing;
 use super::visibility::{Excuse, SCAN_SHARE};
 use super::words::Break;
 
-/// Bates numbers and filing headers stay within this share of the page from its edge.
-const MARGIN_SHARE: f64 = 0.09;
 /// A page with fewer letters than this, stamps aside, has no text of its own.
 const FEWEST_LETTERS: usize = 40;
+/// Filing stamps in the middle of a scanned page may hold this many.
+const FEWEST_LETTERS_ON_A_SCAN: usize = 150;
+/// Pictures over this share of a page without text are its content.
+const PICTORIAL_SHARE: f64 = 0.3;
+/// A line in the margin that has this many words in lower case is part of the text.
+const FEWEST_SENTENCE_WORDS: usize = 6;
 /// Text converted to outlines takes about this many curves for a sentence.
 const FEWEST_LETTERING_CURVES: usize = 400;
 /// Bullets and symbols without characters come singly; this many different glyphs in a row are words.
@@ -37,7 +39,7 @@ const STAMP_WORDS: [&str; 14] = [
 pub enum Legibility {
     Text,
     Blank,
-    /// Small pictures or drawings and no text: an illustration, unless the whole file is like it.
+    /// Small pictures and no text: an illustration, unless the whole file is like it.
     Sparse,
     NeedsOcr,
 }
@@ -53,20 +55,24 @@ pub fn of_page(tokens: &[Token], drawing: &Drawing) -> Legibility {
     if has_unmapped_words(tokens.iter().filter(|token| token.concealment.is_none())) {
         return Legibility::NeedsOcr;
     }
-    let mut letters = 0;
-    for line in
-        tokens.chunk_by(|_, next| next.before != Break::Line).filter(|line| !is_stamp(line, drawing.frame))
-    {
-        let shown = line.iter().filter(|token| token.concealment.is_none());
-        letters += shown.flat_map(|token| token.text.chars()).filter(|c| c.is_alphanumeric()).count();
-        if letters >= FEWEST_LETTERS {
-            return Legibility::Text;
-        }
-    }
-    match drawing.shapes.picture_share() {
-        SCAN_SHARE.. => Legibility::NeedsOcr,
-        share if share > 0.0 || drawing.curves >= FEWEST_LETTERING_CURVES => Legibility::Sparse,
-        _ => Legibility::Blank,
+    let picture_share = drawing.shapes.picture_share();
+    let is_pictorial = picture_share >= PICTORIAL_SHARE || drawing.curves >= FEWEST_LETTERING_CURVES;
+    let is_transcript = |token: &Token| token.sight.excuse == Some(Excuse::Transcript { inked: true });
+    let needed = if picture_share >= SCAN_SHARE && !tokens.iter().any(is_transcript) {
+        FEWEST_LETTERS_ON_A_SCAN
+    } else {
+        FEWEST_LETTERS
+    };
+    let mut shown = (tokens.chunk_by(|_, next| next.before != Break::Line))
+        .filter(|line| line.iter().any(is_transcript) || !is_stamp(line, drawing))
+        .flatten()
+        .filter(|token| token.concealment.is_none())
+        .flat_map(|token| token.text.chars().filter(|c| c.is_alphanumeric()));
+    match shown.nth(needed) {
+        Some(_) => Legibility::Text,
+        None if is_pictorial => Legibility::NeedsOcr,
+        None if picture_share > 0.0 => Legibility::Sparse,
+        None => Legibility::Blank,
     }
 }
 
@@ -79,15 +85,15 @@ pub fn has_unmapped_words<'t, 'd: 't>(tokens: impl Iterator<Item = &'t Token<'d>
     })
 }
 
-fn is_stamp(line: &[Token], frame: Rect) -> bool {
-    let inner = frame.inflate(-MARGIN_SHARE * frame.width(), -MARGIN_SHARE * frame.height());
+fn is_stamp(line: &[Token], drawing: &Drawing) -> bool {
     let is_stamp_word = |token: &Token| {
         let word = token.text.trim_matches(|c: char| !c.is_alphabetic());
         STAMP_WORDS.iter().any(|stamp| stamp.eq_ignore_ascii_case(word))
     };
-    let is_transcript =
-        |token: &Token| matches!(token.sight.excuse, Some(Excuse::Transcript { inked: true }));
-    !line.iter().any(is_transcript)
-        && (!line.iter().any(|token| inner.contains(token.word.span.core().center()))
-            || (line.len() <= LONGEST_STAMP_WORDS && line.iter().any(is_stamp_word)))
+    let in_margin = line.iter().all(|token| drawing.is_in_margin(token.word));
+    if line.iter().any(is_stamp_word) {
+        in_margin || line.len() <= LONGEST_STAMP_WORDS
+    } else {
+        in_margin && line.iter().filter(|token| token.is_plain_word()).count() < FEWEST_SENTENCE_WORDS
+    }
 }

@@ -11,6 +11,7 @@ mod layout;
 mod legibility;
 mod objects;
 mod page;
+mod patch;
 mod recorder;
 mod render;
 mod replacement;
@@ -34,18 +35,29 @@ use self::page::PageReader;
 use self::render::Rendering;
 use super::context::page_ranges;
 use super::{Context, Source};
-use crate::exhibit::{Document, Gap};
+use crate::exhibit::{Document, Field, Gap, GapReason};
 
 /// The interpreter skips the layers that its file switches off. This file has none to switch off.
 const FILE_WITHOUT_LAYERS: &[u8] = b"%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n\
     2 0 obj <</Type/Pages/Kids[]>> endobj\ntrailer <</Root 1 0 R>>\n";
 
+/// The catalog is often the part that was cut off. Given one without pages, the parser searches for them.
+const STAND_IN_CATALOG: &[u8] = b"\nendobj\n8388607 0 obj <</Type/Catalog/Pages 8388606 0 R>> endobj\n";
+
 pub fn read(source: Source, document: &mut Document, context: &mut Context) -> Result<(), Gap> {
-    let bytes = source.into_bytes()?;
-    if is_cut_off(&bytes) {
+    let mut bytes = source.into_bytes()?;
+    let pdf = if is_cut_off(&bytes) {
         document.add_gap(Gap::corrupt("the file is cut off; ask for a whole copy"));
-    }
-    let pdf = open(bytes)?;
+        open(bytes.clone()).or_else(|gap| match gap.reason {
+            GapReason::Corrupt => {
+                bytes.extend_from_slice(STAND_IN_CATALOG);
+                open(bytes)
+            }
+            _ => Err(gap),
+        })?
+    } else {
+        open(bytes)?
+    };
     let catalog = pdf.xref().get::<Dict>(pdf.xref().root_id()).unwrap_or_default();
     let promised = catalog.get::<Dict>("Pages").and_then(|pages| pages.get::<usize>("Count")).unwrap_or(1);
     if pdf.pages().len() < promised {
@@ -55,14 +67,18 @@ pub fn read(source: Source, document: &mut Document, context: &mut Context) -> R
         )));
     }
 
-    let without_layers = has_layers_off(&catalog).then(|| open(FILE_WITHOUT_LAYERS.to_vec())).transpose()?;
+    read_pages(&pdf, &catalog, document, context)?;
+    objects::read(&pdf, document, context)
+}
+
+fn read_pages(pdf: &Pdf, catalog: &Dict, document: &mut Document, context: &mut Context) -> Result<(), Gap> {
+    let without_layers = has_layers_off(catalog).then(|| open(FILE_WITHOUT_LAYERS.to_vec())).transpose()?;
     let mut reader = PageReader::new(without_layers.as_ref().map(Pdf::xref));
     let mut legibilities = Vec::new();
     let mut gaps = BTreeMap::<_, Vec<u32>>::new();
     for (page, number) in pdf.pages().iter().zip(1..) {
-        let (legibility, page_gaps) =
-            catch_unwind(AssertUnwindSafe(|| reader.read(page, number, document, context)))
-                .unwrap_or_else(|_| (Legibility::Blank, vec![parser_failure()]));
+        let (legibility, page_gaps) = guarded(|| Ok(reader.read(page, number, document, context)))
+            .unwrap_or_else(|gap| (Legibility::Blank, vec![gap]));
         legibilities.push(legibility);
         for gap in page_gaps {
             let pages = gaps.entry((gap.reason, gap.detail)).or_default();
@@ -74,11 +90,13 @@ pub fn read(source: Source, document: &mut Document, context: &mut Context) -> R
         document.add_gap(Gap::new(reason, format!("{}: {detail}", page_ranges(&pages))));
     }
 
+    if !document.text_of(Field::Body).is_empty() {
+        causes::excuse_split_spreads(document.field(Field::Body));
+    }
     context.scanned_pages(document, &legibility::pages_for_ocr(&legibilities), |number| {
-        catch_unwind(AssertUnwindSafe(|| reader.scan(&pdf.pages()[number as usize - 1])))
-            .unwrap_or_else(|_| Err(parser_failure()))
+        guarded(|| reader.scan(&pdf.pages()[number as usize - 1]))
     });
-    objects::read(&pdf, document, context)
+    Ok(())
 }
 
 /// A PNG of a page, numbered from 1, in the frame that a concealment's `area` refers to.
@@ -89,8 +107,7 @@ pub fn page_picture(bytes: Vec<u8>, page: u32, width_px: u32) -> Result<Vec<u8>,
     let frame = render::frame(page);
     // The half pixel keeps rounding from making the picture one pixel too narrow.
     let scale = (f64::from(width_px) + 0.5) / frame.width();
-    catch_unwind(AssertUnwindSafe(|| Rendering::new(page, &RenderCache::new(), scale as f32).png(frame)))
-        .unwrap_or_else(|_| Err(parser_failure()))
+    guarded(|| Rendering::new(page, &RenderCache::new(), scale as f32).png(frame))
 }
 
 fn open(bytes: Vec<u8>) -> Result<Pdf, Gap> {
@@ -117,6 +134,7 @@ fn has_layers_off(catalog: &Dict) -> bool {
         || defaults.get::<Name>("BaseState").as_deref() == Some(b"OFF")
 }
 
-fn parser_failure() -> Gap {
-    Gap::corrupt("the parser failed on it")
+/// Keeps a panic over one page from costing the others.
+fn guarded<T>(work: impl FnOnce() -> Result<T, Gap>) -> Result<T, Gap> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Gap::corrupt("the parser failed on it")))
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use hayro::RenderCache;
 use hayro_interpret::hayro_syntax::content::TypedIter;
 use hayro_interpret::hayro_syntax::object::{Array, Dict, Object, Stream};
-use hayro_interpret::hayro_syntax::page::{Page, Resources};
+use hayro_interpret::hayro_syntax::page::{A4, Page, Resources};
 use hayro_interpret::hayro_syntax::xref::XRef;
 use hayro_interpret::{
     InterpreterCache, InterpreterSettings, InterpreterWarning, RenderContent, TransformExt, interpret,
@@ -85,7 +85,7 @@ impl<'a> PageReader<'a> {
             audit.gaps.push(Gap::corrupt("has a font that cannot be loaded"));
         }
 
-        if legibility != Legibility::NeedsOcr && !is_transcribed(&tokens) {
+        if legibility != Legibility::NeedsOcr {
             let rendering = LazyCell::new(|| Rendering::new(page, &self.render_cache, OCR_SCALE));
             for area in shown.shapes.pictures().filter(|area| area.size().min_side() >= SMALLEST_PICTURE_PT) {
                 context.picture(document, Some(number), || rendering.complete()?.png(area));
@@ -121,7 +121,10 @@ impl<'a> PageReader<'a> {
 
     fn sights(&self, page: &'a Page<'a>, drawing: &Drawing) -> Vec<Sight> {
         let rendering = LazyCell::new(|| Rendering::new(page, &self.render_cache, CHECK_SCALE));
-        visibility::sights(drawing, page.raw().get("UserUnit").unwrap_or(1.0), || &rendering)
+        // A viewer fits the page to its window, so a unit counts only as far as it makes an ordinary page.
+        let fitted = (A4.height() / drawing.frame.size().max_side()).max(1.0);
+        let points_per_unit = page.raw().get::<f64>("UserUnit").unwrap_or(1.0).clamp(1.0, fitted);
+        visibility::sights(drawing, points_per_unit, || &rendering)
     }
 
     /// Reads the forms that a viewer leaves out and some extractors do not.
@@ -132,15 +135,12 @@ impl<'a> PageReader<'a> {
         audit: &mut Audit<'a>,
         document: &mut Document,
     ) {
-        let mut appearances = hidden_appearances(page);
-        loop {
-            let (form, field, how) = match (audit.unbounded_forms.pop(), &mut appearances) {
-                (Some(form), _) => (form, Field::Body, "in a form without a bounding box"),
-                (None, rest) => match rest.pop() {
-                    Some(form) => (form, Field::Annotation, HIDDEN_ANNOTATION),
-                    None => return,
-                },
-            };
+        let mut hidden =
+            hidden_appearances(page).into_iter().map(|form| (form, Field::Annotation, HIDDEN_ANNOTATION));
+        let unbounded = |form| (form, Field::Body, "in a form without a bounding box");
+        while let Some((form, field, how)) =
+            audit.unbounded_forms.pop().map(unbounded).or_else(|| hidden.next())
+        {
             let resources = resources_of(&form, page.resources());
             let content = audit.instructions(&[form], &resources);
             let drawing =
@@ -184,12 +184,6 @@ fn with_hidden_layers(shown: &Words, sights: &[Sight], all: &Words) -> Vec<Sight
             known.get(&key(all, word)).map_or(hidden_by("on a layer that is switched off"), |&&sight| sight)
         })
         .collect()
-}
-
-/// Whether the page's pictures are a scan that comes with its own text.
-fn is_transcribed(tokens: &[Token]) -> bool {
-    let transcript = Some(visibility::Excuse::Transcript { inked: true });
-    2 * tokens.iter().filter(|token| token.sight.excuse == transcript).count() > tokens.len()
 }
 
 /// Appends a drawing's words to `field` in reading order, and returns them.

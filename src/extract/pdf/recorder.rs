@@ -11,9 +11,11 @@ use super::glyphs::Run;
 use super::replacement::Replacements;
 use super::shapes::{Fill, Shape, Shapes};
 use super::values;
-use super::words::{Style, Words};
+use super::words::{Style, Word, Words};
 use crate::exhibit::Colour;
 
+/// Bates numbers and filing headers stay within this share of the page from its edge.
+const MARGIN_SHARE: f64 = 0.09;
 /// A longer path is not kept, since testing each word against it would take too long.
 const LONGEST_KEPT_PATH: usize = 64;
 /// A thinner line cannot hide readable type.
@@ -27,6 +29,14 @@ pub struct Drawing {
     pub replacements: Replacements,
     /// Curves in filled paths, which is what text becomes when it is converted to outlines.
     pub curves: usize,
+}
+
+impl Drawing {
+    pub fn is_in_margin(&self, word: &Word) -> bool {
+        let inner =
+            self.frame.inflate(-MARGIN_SHARE * self.frame.width(), -MARGIN_SHARE * self.frame.height());
+        !inner.contains(word.span.core().center())
+    }
 }
 
 /// What the open clips and transparency groups do to whatever is drawn.
@@ -133,6 +143,8 @@ impl<'a> Device<'a> for Recorder<'_> {
         self.filled_run = matches!(mode, DrawMode::Fill(_)).then_some((start, count, words.list.len()));
 
         style.invisible_mode = matches!(mode, DrawMode::Invisible);
+        // A Type 3 glyph is a drawing of its own, which may ignore the colour or draw nothing.
+        style.intricate |= self.run.is_type3;
         style.blank_font = !style.invisible_mode && self.run.is_blank(glyphs);
         for letter in &mut self.run.letters {
             if !letter.mapped && self.drawing.replacements.explain_unmapped_glyph() {

@@ -2,6 +2,7 @@
 
 use hayro_interpret::kurbo::Rect;
 
+use super::patch::Patch;
 use super::recorder::Drawing;
 use super::render::Rendering;
 use super::shapes::{Fill, Reach, Shape};
@@ -10,13 +11,15 @@ use crate::exhibit::{Appearance, Colour};
 
 /// Pictures over this share of a page are a scan, whose OCR text may lie beneath it.
 pub const SCAN_SHARE: f64 = 0.5;
-/// Even the heaviest type inks less of its box than this.
-const MOST_INK: f64 = 0.7;
-/// Enough pixels to tell the colour behind a word, however large it is.
-const SAMPLES: usize = 256;
 /// A redaction box that is drawn behind its text is a highlight, about one line high.
 const TALLEST_HIGHLIGHT_EMS: f64 = 2.0;
 
+/// The least spread of brightness, out of 255, that is ink on a scan, and that is print on anything else.
+const FAINTEST_INK: u8 = 20;
+const FAINTEST_PRINT: u8 = 60;
+
+const UNDER_A_PICTURE: &str = "covered by a picture";
+const UNDER_A_SHAPE: &str = "covered by a shape";
 pub const OFF_THE_PAGE: &str = "off the page";
 pub const CLIPPED: &str = "clipped out of view";
 
@@ -39,7 +42,7 @@ pub struct Sight {
 struct Surroundings<'d> {
     colour: Option<Colour>,
     background: Option<Colour>,
-    /// The latest shape that is wholly behind the word.
+    /// The latest shape that is behind the word.
     backdrop: Option<&'d Shape>,
     /// The latest opaque shape that is wholly over the word.
     cover: Option<&'d Shape>,
@@ -53,21 +56,34 @@ struct Surroundings<'d> {
 /// How each of a drawing's words looks. `pixels` is called only when geometry leaves a doubt.
 pub fn sights<'p>(drawing: &Drawing, points_per_unit: f64, pixels: impl Fn() -> &'p Rendering) -> Vec<Sight> {
     let is_scan = drawing.shapes.picture_share() >= SCAN_SHARE;
-    (drawing.words.list.iter())
-        .map(|word| {
-            let appearance = Appearance {
-                opacity: if word.style.outline.is_some() { 1.0 } else { word.style.opacity },
-                size_pt: Some((word.span.size * points_per_unit) as f32),
-                width_scale: word.width_scale,
-                hidden_by: out_of_view(word, drawing.frame),
-                ..Appearance::default()
-            };
-            match appearance.hidden_by {
-                Some(_) => Sight { appearance, excuse: None },
-                None => sight(word, appearance, &surroundings(word, drawing), is_scan, &pixels),
-            }
-        })
-        .collect()
+    let sight_of = |word: &Word| {
+        let mut appearance = Appearance {
+            opacity: if word.style.outline.is_some() { 1.0 } else { word.style.opacity },
+            size_pt: Some((word.span.size * points_per_unit) as f32),
+            width_scale: word.width_scale,
+            hidden_by: out_of_view(word, drawing.frame),
+            ..Appearance::default()
+        };
+        if appearance.hidden_by.is_some() {
+            return Sight { appearance, excuse: None };
+        }
+        let mut around = surroundings(word, drawing);
+        appearance.hidden_by = unpainted_or_covered(word, &around);
+        let unpainted = word.style.invisible_mode || word.style.blank_font || appearance.opacity == 0.0;
+        if (unpainted && around.on_artwork) || (is_scan && appearance.hidden_by == Some(UNDER_A_PICTURE)) {
+            return Sight { appearance, excuse: Some(transcript(&Patch::of(word, pixels()), is_scan)) };
+        }
+        // A dark stamp in a scan's margin is no concealment even where the scanner left a black border.
+        if is_scan && around.colour.is_some_and(is_dark) && drawing.is_in_margin(word) {
+            around.doubt_behind = false;
+        }
+        let blacked_out = measure_paint(word, &around, &mut appearance, &pixels);
+        // Redaction explains only the box: the text must be such as was meant to be read.
+        let unboxed = Appearance { hidden_by: None, background: Some(Colour::WHITE), ..appearance };
+        let redacted = blacked_out && !unpainted && unboxed.concealment().is_none();
+        Sight { appearance, excuse: redacted.then_some(Excuse::Redacted) }
+    };
+    drawing.words.list.iter().map(sight_of).collect()
 }
 
 fn out_of_view(word: &Word, frame: Rect) -> Option<&'static str> {
@@ -114,7 +130,7 @@ fn surroundings<'d>(word: &Word, drawing: &'d Drawing) -> Surroundings<'d> {
                 }
             }
             (Fill::Picture { opaque: true }, Reach::Whole) if !behind => found.cover = Some(shape),
-            _ if behind => (found.background, found.doubt_behind) = (None, true),
+            _ if behind => (found.background, found.backdrop, found.doubt_behind) = (None, Some(shape), true),
             _ => found.doubt_in_front = true,
         }
     }
@@ -124,95 +140,59 @@ fn surroundings<'d>(word: &Word, drawing: &'d Drawing) -> Surroundings<'d> {
     found
 }
 
-fn sight<'p>(
-    word: &Word,
-    mut appearance: Appearance,
-    around: &Surroundings,
-    is_scan: bool,
-    pixels: impl Fn() -> &'p Rendering,
-) -> Sight {
-    let style = &word.style;
-    let under_picture = matches!(around.cover, Some(Shape { fill: Fill::Picture { .. }, .. }));
-    appearance.hidden_by = match around.cover {
-        _ if style.invisible_mode => Some("invisible render mode"),
-        _ if style.blank_font => Some("a font that draws nothing"),
-        Some(_) if under_picture => Some("covered by a picture"),
-        Some(_) => Some("covered by a shape"),
+fn unpainted_or_covered(word: &Word, around: &Surroundings) -> Option<&'static str> {
+    match around.cover {
+        _ if word.style.invisible_mode => Some("invisible render mode"),
+        _ if word.style.blank_font => Some("a font that draws nothing"),
+        Some(Shape { fill: Fill::Picture { .. }, .. }) => Some(UNDER_A_PICTURE),
+        Some(_) => Some(UNDER_A_SHAPE),
         None => None,
-    };
-    let unpainted = style.invisible_mode || style.blank_font || appearance.opacity == 0.0;
-    if (unpainted && around.on_artwork) || (is_scan && under_picture) {
-        let inked = !Patch::of(word, pixels()).is_flat();
-        return Sight { appearance, excuse: Some(Excuse::Transcript { inked }) };
     }
+}
 
-    // Two colours are drawn, and the word shows if either does.
-    let blends =
-        |colour: Option<Colour>| colour.zip(around.background).is_some_and(|(a, b)| a.blends_with(b));
-    let fill_shows = style.opacity > 0.5 && !blends(around.colour);
-    appearance.colour = style.outline.filter(|_| !fill_shows).or(around.colour);
+fn transcript(patch: &Patch, is_scan: bool) -> Excuse {
+    // A scan may be faint, but the texture of a photo or banner must not pass for print.
+    let inked = patch.spread() > if is_scan { FAINTEST_INK } else { FAINTEST_PRINT };
+    if !inked && patch.usual.is_some_and(is_black) { Excuse::Redacted } else { Excuse::Transcript { inked } }
+}
+
+/// Fills in a word's colour and background, and tells whether a black box lies on or close behind it.
+fn measure_paint<'p>(
+    word: &Word,
+    around: &Surroundings,
+    appearance: &mut Appearance,
+    pixels: impl Fn() -> &'p Rendering,
+) -> bool {
+    let style = &word.style;
+    let fill_blends =
+        around.colour.zip(around.background).is_some_and(|(fill, behind)| fill.blends_with(behind));
+    appearance.colour = style.outline.filter(|_| fill_blends || style.opacity < 0.5).or(around.colour);
     appearance.background = around.background;
 
+    let is_highlight =
+        |shape: &Shape| shape.bounds.size().min_side() < TALLEST_HIGHLIGHT_EMS * word.span.size;
     let mut blacked_out = match around.cover {
         Some(cover) => matches!(cover.fill, Fill::Flat { colour, .. } if is_black(colour)),
-        None => {
-            let is_highlight =
-                |shape: &Shape| shape.bounds.size().min_side() < TALLEST_HIGHLIGHT_EMS * word.span.size;
-            appearance.colour.is_some_and(is_black) && around.backdrop.is_some_and(is_highlight)
-        }
+        None => appearance.colour.is_some_and(is_black) && around.backdrop.is_some_and(is_highlight),
     };
     if appearance.hidden_by.is_none() && (around.doubt_behind || around.doubt_in_front || style.intricate) {
         let patch = Patch::of(word, pixels());
-        let own_colour = appearance.colour.filter(|_| style.outline.is_none());
-        appearance.background = None;
-        if own_colour.is_some_and(|colour| patch.is_mostly(colour)) {
-            appearance.background = patch.usual;
-        }
-        if patch.is_flat() && appearance.concealment().is_none() {
-            appearance.hidden_by =
-                Some(if around.doubt_in_front { "covered by a shape" } else { "leaves no mark" });
+        let plain_colour = appearance.colour.filter(|_| style.outline.is_none());
+        appearance.background =
+            patch.usual.filter(|_| plain_colour.is_some_and(|colour| patch.is_mostly(colour)));
+        if patch.lacks(appearance.colour, appearance.opacity) && appearance.concealment().is_none() {
+            appearance.hidden_by = Some(if around.doubt_in_front { UNDER_A_SHAPE } else { "leaves no mark" });
         }
         blacked_out |= around.doubt_in_front && patch.usual.is_some_and(is_black);
     }
+    blacked_out
+}
 
-    // Redaction explains only the box: the text must be such as was meant to be read.
-    let unboxed = Appearance { hidden_by: None, background: Some(Colour::WHITE), ..appearance };
-    let redacted = blacked_out && !unpainted && unboxed.concealment().is_none();
-    Sight { appearance, excuse: redacted.then_some(Excuse::Redacted) }
+/// Black or a full colour, as stamps are, and so plain to see on paper.
+fn is_dark(colour: Colour) -> bool {
+    colour.0.iter().any(|&channel| channel < 100)
 }
 
 fn is_black(colour: Colour) -> bool {
     colour.0.iter().all(|&channel| channel <= 40)
-}
-
-/// The rendered pixels where a word is.
-struct Patch {
-    samples: Vec<Colour>,
-    /// The median by brightness, which is the background's colour.
-    usual: Option<Colour>,
-    /// The darkest and the lightest pixel among the letters.
-    extremes: Option<(Colour, Colour)>,
-}
-
-impl Patch {
-    fn of(word: &Word, rendering: &Rendering) -> Self {
-        let brightness = |colour: &Colour| colour.0.iter().map(|&channel| u32::from(channel)).sum::<u32>();
-        let mut samples = rendering.samples(word.span.bounds(), SAMPLES);
-        let middle = samples.len() / 2;
-        let usual = (!samples.is_empty()).then(|| *samples.select_nth_unstable_by_key(middle, brightness).1);
-        let letters = rendering.samples(word.span.letters(), SAMPLES).into_iter();
-        let extremes = letters.clone().min_by_key(brightness).zip(letters.max_by_key(brightness));
-        Self { samples, usual, extremes }
-    }
-
-    fn is_flat(&self) -> bool {
-        self.extremes.is_some_and(|(darkest, lightest)| darkest.blends_with(lightest))
-    }
-
-    fn is_mostly(&self, colour: Colour) -> bool {
-        // The median is the cheap test, and nearly always fails.
-        self.usual.is_some_and(|usual| usual.blends_with(colour))
-            && self.samples.iter().filter(|sample| sample.blends_with(colour)).count() as f64
-                > MOST_INK * self.samples.len() as f64
-    }
 }

@@ -7,7 +7,7 @@ use hayro_interpret::kurbo::{Point, Rect, Vec2};
 use crate::exhibit::Colour;
 
 /// A gap wider than this many ems is a space. Kerning stays below it, and the tightest spaces above.
-const SPACE_EMS: f64 = 0.13;
+pub const SPACE_EMS: f64 = 0.13;
 /// A glyph that moves this many ems off the baseline starts a new line; a superscript does not.
 const LINE_EMS: f64 = 0.6;
 /// A longer word is cut into pieces, so that each is judged by what lies at its own place.
