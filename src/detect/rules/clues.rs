@@ -5,13 +5,13 @@ use regex_syntax::hir::ClassUnicode;
 use super::pattern::Pattern;
 
 /// The fewest and the most letters in a clue. Shorter runs of letters are everywhere.
-pub const SHORT: u32 = 5;
+pub const SHORT: u32 = 6;
 pub const LONG: u32 = 9;
 
 /// A step with more clues than this would let too much through.
 const MAX_CLUES: usize = 300;
 
-const MAX_STEPS: usize = 3;
+const MAX_STEPS: usize = 2;
 
 /// The letters that an open-ended repetition is taken to span: of any text, and of one word.
 const GAP_LETTERS: usize = 150;
@@ -76,7 +76,7 @@ fn flatten<'a>(pattern: &'a Pattern, parts: &mut Vec<&'a Pattern>) {
 
 /// The ways in which a sequence can begin, if they are few and long enough.
 fn clues_at(parts: &[&Pattern]) -> Option<Vec<Letters>> {
-    [LONG, LONG - 2, SHORT].into_iter().find_map(|length| {
+    [LONG, SHORT + 1, SHORT].into_iter().find_map(|length| {
         let mut beginnings = Beginnings { length, finished: Vec::new() };
         let open = parts.iter().try_fold(vec![0], |open, part| beginnings.extend(open, part))?;
         beginnings.finish(open)?;

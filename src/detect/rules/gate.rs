@@ -3,6 +3,7 @@
 //! The gate reads letters only, so spacing and splitting cannot hide a word from it. A place gets
 //! through when it holds a clue for every step of a pattern, in order and close enough together.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -15,8 +16,11 @@ const MAX_WINDOW: usize = 4096;
 
 const FILTER_BITS: u32 = 16;
 
-/// Letters are gathered this many bytes at a time. A letter's offset is known only within its chunk.
-const CHUNK: usize = 256;
+/// Bits set by the hash of each clue, which spare nearly every look-up.
+type Filter = [u32; 1 << FILTER_BITS];
+
+/// Text is read this many bytes at a time. A letter's offset is known only within its chunk.
+const CHUNK: usize = u64::BITS as usize;
 
 static LETTER_CODES: [u8; 256] = {
     let mut codes = [0; 256];
@@ -55,8 +59,7 @@ pub struct Gate {
     steps: Vec<Step>,
     /// By their last [`SHORT`] letters.
     clues: FxHashMap<u32, Vec<Clue>>,
-    /// A bit for the hash of each clue, which spares nearly every look-up.
-    filter: Box<[u32; 1 << FILTER_BITS]>,
+    filter: Box<Filter>,
     /// Patterns with no usable clue, which must read everything.
     ungated: Vec<usize>,
 }
@@ -95,20 +98,21 @@ impl Gate {
     /// The windows of folded text worth searching, each with the index of its pattern.
     pub fn windows(&self, text: &str) -> Vec<(usize, Range<usize>)> {
         let mut pass = Pass { gate: self, length: text.len(), taken: Vec::new(), windows: Vec::new() };
-        let (mut codes, mut candidates) = ([0; CHUNK], [(0, 0); CHUNK]);
+        let (mut codes, mut runs) = ([0; CHUNK], [0; CHUNK]);
         let (mut recent, mut letters): (Letters, _) = (0, 0);
         for (number, chunk) in text.as_bytes().chunks(CHUNK).enumerate() {
             let count = read_letters(chunk, last(recent, 1) as u8, &mut codes);
-            // As in `read_letters`, an entry that does not count is overwritten by the next.
-            let mut passed = 0;
-            for (index, &code) in codes[..count].iter().enumerate() {
+            let mut candidates: u64 = 0;
+            for (run, &code) in runs.iter_mut().zip(&codes[..count]) {
                 recent = recent << 5 | Letters::from(code);
-                candidates[passed % CHUNK] = (recent, index);
-                passed += usize::from(self.filter[slot(recent)] & bit(recent) != 0);
+                *run = recent;
+                candidates = 2 * candidates + u64::from(self.filter[slot(recent)] & bit(recent) != 0);
             }
-            for &(recent, index) in &candidates[..passed] {
+            while let Some(from_end) = candidates.checked_ilog2() {
+                candidates ^= 1 << from_end;
+                let index = count - 1 - from_end as usize;
                 let earliest = number * CHUNK + index;
-                pass.take_steps(recent, letters + index + 1, earliest..earliest + chunk.len() - count);
+                pass.take_steps(runs[index], letters + index + 1, earliest..earliest + chunk.len() - count);
             }
             letters += count;
         }
@@ -124,7 +128,7 @@ fn read_letters(chunk: &[u8], mut previous: u8, codes: &mut [u8; CHUNK]) -> usiz
     let mut count = 0;
     for &byte in chunk {
         let code = LETTER_CODES[usize::from(byte)];
-        let code = std::hint::select_unpredictable(code == 0, previous, code);
+        let code = select_unpredictable(code == 0, previous, code);
         codes[count % CHUNK] = code;
         count += usize::from(code != previous);
         previous = code;

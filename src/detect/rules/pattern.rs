@@ -161,6 +161,7 @@ impl Pattern {
             Self::Class(class) => class.literal().is_some(),
             Self::Sequence(items) => items.first().is_some_and(Self::starts_with_symbol),
             Self::Choice(items) => items.iter().all(Self::starts_with_symbol),
+            Self::Term(term) => term.starts_with_symbol(),
             _ => false,
         }
     }
