@@ -19,6 +19,15 @@ pub const EXPANDED_BYTES: u64 = 4 * GIB;
 /// Containers within containers. A long forwarded thread reaches about ten.
 pub const NESTING_DEPTH: usize = 32;
 
+/// Elements within elements of a page. Browsers stop nesting here too.
+pub const HTML_DEPTH: usize = 512;
+
+/// Selector tests for each node of a page, on average. A page built on a CSS framework takes under 500.
+pub const CSS_STEPS_PER_NODE: usize = 5_000;
+
+/// Text that the entities of one XML file may expand to. Ordinary entities abbreviate names.
+pub const XML_ENTITY_BYTES: usize = 4 * MIB as usize;
+
 /// Members of one file. The largest mailboxes hold about a million messages.
 pub const MEMBERS: u64 = 5_000_000;
 

@@ -1,5 +1,7 @@
 //! Tells a format by its content, and names its reader.
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::{Context, Source, archive, html, image, legacy_office, mail, odf, ooxml, pdf, rtf, text, xml};
 use crate::exhibit::{Document, Gap};
 
@@ -51,7 +53,7 @@ impl Format {
         source.peek(HEAD_BYTES, |head| Self::by_signature(head).unwrap_or_else(|| Self::of_text(head, name)))
     }
 
-    fn by_signature(head: &[u8]) -> Option<Self> {
+    pub(super) fn by_signature(head: &[u8]) -> Option<Self> {
         Some(match head {
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Zip,
             [0xd0, 0xcf, 0x11, 0xe0, 0xa1, 0xb1, 0x1a, 0xe1, ..] => Self::Ole,
@@ -66,13 +68,17 @@ impl Format {
             _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) && head[..257].contains(&0) => {
                 Self::Tar
             }
-            _ if head.trim_ascii_start().starts_with(b"{\\rt") => Self::Rtf,
+            _ if rtf::sniff(head).is_some() => Self::Rtf,
             _ if head.starts_with(b"%PDF-") => Self::Pdf,
             _ => return None,
         })
     }
 
     fn of_text(head: &[u8], name: &str) -> Self {
+        if Encoding::for_bom(head).is_some() {
+            let text = UTF_8.decode(head).0;
+            return Self::of_text(text.trim_start_matches('\u{feff}').as_bytes(), name);
+        }
         if let Some(format) = mail::sniff(head, name) {
             return format;
         }
@@ -81,7 +87,8 @@ impl Format {
         if pdf_header.is_some_and(|at| memchr::memmem::find(&head[at..], b" 0 obj").is_some()) {
             return Self::Pdf;
         }
-        html::sniff(head, name).or_else(|| xml::sniff(head, name)).unwrap_or(Self::Text)
+        (html::sniff(head, name).or_else(|| xml::sniff(head, name)).or_else(|| rtf::sniff(head)))
+            .unwrap_or(Self::Text)
     }
 
     /// Looks inside a ZIP or compound file for the document that it packages.
@@ -124,4 +131,10 @@ impl Format {
             Self::Png | Self::Jpeg | Self::Gif | Self::Bmp | Self::Webp => image::read_single,
         }
     }
+}
+
+/// Whether a file name ends in one of `extensions`, in any letter case.
+pub(super) fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, own)| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
 }

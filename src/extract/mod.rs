@@ -2,7 +2,10 @@
 
 mod archive;
 mod assembly;
+mod bytes;
+mod charset;
 mod context;
+mod embedded;
 mod extractor;
 mod format;
 mod html;
@@ -15,6 +18,7 @@ mod odf;
 mod office;
 mod ooxml;
 mod pdf;
+mod prose;
 mod rtf;
 mod source;
 #[cfg(test)]

@@ -24,7 +24,7 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, Gap> {
 }
 
 /// The encoding to assume when there is no byte order mark.
-fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+pub fn encoding_of(bytes: &[u8]) -> &'static Encoding {
     // One broken byte must not turn a UTF-8 file, and what it smuggles, into harmless mojibake.
     let (mut whole, mut broken) = (0, 0);
     for chunk in bytes.utf8_chunks() {

@@ -8,7 +8,7 @@ mod walk;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-pub use decoding::decode;
+pub use decoding::{decode, encoding_of};
 pub use selection::{Selection, refuse_as_output};
 
 use crate::exhibit::Gap;

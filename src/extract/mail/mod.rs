@@ -1,8 +1,18 @@
+//! Mail: Internet messages (EML, MBOX) and Outlook's items (MSG, PST, TNEF).
+
+mod body;
 pub mod eml;
+mod header;
+mod mapi;
 pub mod mbox;
+mod mime;
 pub mod msg;
 pub mod pst;
+mod smime;
+mod sniff;
+#[cfg(test)]
+mod tests;
+mod tnef;
+mod uuencode;
 
-pub fn sniff(_head: &[u8], _name: &str) -> Option<crate::extract::Format> {
-    None
-}
+pub use sniff::sniff;

@@ -75,7 +75,9 @@ pub fn format_of(bytes: &[u8]) -> Format {
 
 fn words_up_to(enough: usize, document: &Document) -> usize {
     (document.segments().iter())
-        .filter(|segment| matches!(segment.field, Field::Body | Field::Cell | Field::TextBox))
+        .filter(|segment| {
+            matches!(segment.field, Field::Body | Field::HtmlBody | Field::Cell | Field::TextBox)
+        })
         .flat_map(|segment| segment.text().split_whitespace())
         .flat_map(|token| 0..word_count(token))
         .take(enough)

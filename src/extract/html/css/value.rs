@@ -1,0 +1,100 @@
+//! Lengths, colours and media queries.
+
+use super::syntax::{function, split, terms};
+use crate::exhibit::Colour;
+
+pub const SCREEN_WIDTH_PX: f32 = 1280.0;
+const SCREEN_HEIGHT_PX: f32 = 800.0;
+pub const DEFAULT_FONT_PX: f32 = 16.0;
+pub const PX_PER_PT: f32 = 4.0 / 3.0;
+
+/// A length in pixels. `em` is the font size and `whole` is what 100% stands for.
+pub fn length(value: &str, em: f32, whole: f32) -> Option<f32> {
+    let value = function(value).filter(|(name, _)| *name == "calc").map_or(value, |(_, inner)| inner.trim());
+    let number = value.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%');
+    let unit = match &value[number.len()..] {
+        "" | "px" => 1.0,
+        "pt" => PX_PER_PT,
+        "pc" => 16.0,
+        "in" => 96.0,
+        "cm" => 37.8,
+        "mm" => 3.78,
+        "em" => em,
+        "ex" | "ch" => em / 2.0,
+        "rem" => DEFAULT_FONT_PX,
+        "%" => whole / 100.0,
+        "vw" | "vmax" => SCREEN_WIDTH_PX / 100.0,
+        "vh" | "vmin" => SCREEN_HEIGHT_PX / 100.0,
+        _ => return None,
+    };
+    Some(number.parse::<f32>().ok()? * unit)
+}
+
+/// A plain number or a percentage.
+pub fn factor(value: &str) -> Option<f32> {
+    length(value, 1.0, 1.0)
+}
+
+pub fn font_size(value: &str, inherited: f32) -> Option<f32> {
+    match value {
+        "xx-small" | "x-small" | "small" | "medium" | "large" | "x-large" | "xx-large" | "initial" => {
+            Some(DEFAULT_FONT_PX)
+        }
+        "smaller" => Some(inherited / 1.2),
+        "larger" => Some(inherited * 1.2),
+        "inherit" | "unset" => Some(inherited),
+        _ => length(value, inherited, inherited).filter(|&size| size >= 0.0),
+    }
+}
+
+/// A colour with its opacity.
+#[derive(Clone, Copy)]
+pub struct Paint {
+    pub colour: Colour,
+    pub alpha: f32,
+}
+
+impl Paint {
+    pub const fn solid(colour: Colour) -> Self {
+        Self { colour, alpha: 1.0 }
+    }
+
+    pub fn parse(value: &str) -> Option<Self> {
+        // The library takes hex digits without `#`, as old pages do; three of them are more often a number.
+        if value.len() != 6 && value.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        let [red, green, blue, alpha] = csscolorparser::parse(value).ok()?.to_rgba8();
+        Some(Self { colour: Colour([red, green, blue]), alpha: f32::from(alpha) / 255.0 })
+    }
+
+    /// The one colour of a gradient whose stops all look alike.
+    pub fn of_flat_gradient(arguments: &str) -> Option<Self> {
+        let mut stops = terms(arguments).filter_map(Self::parse);
+        let first = stops.next()?;
+        stops.all(|stop| stop.colour.blends_with(first.colour) && stop.alpha == first.alpha).then_some(first)
+    }
+}
+
+/// Whether a media query list holds on a desktop screen in its light theme.
+pub fn media_applies(queries: &str) -> bool {
+    let holds = |query: &str| {
+        let (negated, query) = query.strip_prefix("not ").map_or((false, query), |rest| (true, rest));
+        negated != terms(query).all(media_term_holds)
+    };
+    queries.trim().is_empty() || split(queries, b",").any(holds)
+}
+
+fn media_term_holds(term: &str) -> bool {
+    let Some((_, feature)) = function(term) else {
+        return matches!(term, "all" | "screen" | "only" | "and");
+    };
+    let (name, bound) = feature.split_at(feature.find([':', '<', '>']).unwrap_or(feature.len()));
+    let wanted = bound.trim_start_matches([':', '<', '>', '=']).trim();
+    let screen = if name.contains("width") { SCREEN_WIDTH_PX } else { SCREEN_HEIGHT_PX };
+    match length(wanted, DEFAULT_FONT_PX, 0.0).filter(|_| name.contains("width") || name.contains("height")) {
+        Some(px) if name.contains("min-") || bound.starts_with('>') => screen >= px,
+        Some(px) => screen <= px,
+        None => matches!(wanted, "light" | "landscape" | "hover" | "fine" | "no-preference" | "0" | ""),
+    }
+}
