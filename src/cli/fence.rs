@@ -45,6 +45,10 @@ pub struct Args {
     #[arg(long)]
     datamark: bool,
 
+    /// Put a fresh secret in the preamble, for `check-reply` to look for
+    #[arg(long)]
+    canary: bool,
+
     /// What to do when an exhibit is hostile
     #[arg(long, default_value = "flag")]
     policy: Policy,
@@ -79,6 +83,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut fence = Fence::new(Options {
         layout: Layout { split: args.split, max_chars: args.max_chars },
         datamark: args.datamark,
+        canary: args.canary,
         query: args.query.as_deref().map(|question| (Question::new(question), args.top)),
     })?;
     if args.policy == Policy::Flag && args.gate.fail_on == FailOn::Suspicious {

@@ -1,8 +1,11 @@
 //! Arguments, settings, progress and exit codes. The only module that touches the terminal.
 
 mod accept;
+mod check_reply;
+mod eval;
 mod fence;
 mod gate;
+mod judge_settings;
 mod output;
 mod presentation;
 mod progress;
@@ -42,6 +45,8 @@ enum Command {
     Report(report::Args),
     Accept(accept::Args),
     Rules(rules::Args),
+    Eval(eval::Args),
+    CheckReply(check_reply::Args),
     /// Print a completion script for your shell
     Completions {
         /// The shell to write it for
@@ -70,6 +75,8 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Report(args) => report::run(args),
         Command::Accept(args) => accept::run(args),
         Command::Rules(args) => rules::run(args),
+        Command::Eval(args) => eval::run(args),
+        Command::CheckReply(args) => check_reply::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);

@@ -5,19 +5,21 @@ use std::time::Duration;
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
+use crate::detect::judge::Judge;
 use crate::exhibit::Record;
 use crate::scan::{Scanner, Summary};
 
 const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Counts the records of a scan as they arrive.
-pub struct Progress {
+pub struct Progress<'a> {
+    scanner: &'a Scanner,
     bar: ProgressBar,
     summary: Summary,
 }
 
-impl Progress {
-    pub fn new(scanner: &Scanner, files: usize) -> Self {
+impl<'a> Progress<'a> {
+    pub fn new(scanner: &'a Scanner, files: usize) -> Self {
         let (backlog, jobs) = (scanner.extractor().ocr_backlog(), scanner.jobs());
         let waiting = move |state: &ProgressState, out: &mut dyn Write| {
             let _ = match backlog.pages() {
@@ -34,7 +36,7 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(REDRAW_INTERVAL);
         }
-        Self { bar, summary: Summary::default() }
+        Self { scanner, bar, summary: Summary::default() }
     }
 
     /// For output that streams to the same terminal and would be drawn over.
@@ -55,6 +57,6 @@ impl Progress {
 
     pub fn finish(self) -> Summary {
         self.hide();
-        self.summary
+        Summary { judge: self.scanner.judge().map(Judge::usage), ..self.summary }
     }
 }

@@ -5,9 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
+use super::judge_settings::JudgeSettings;
 use super::tell;
 use crate::detect::Detector;
+use crate::detect::known::KnownPassages;
 use crate::detect::rules::RuleSet;
+use crate::eval::Stage;
 use crate::exhibit::GapReason;
 use crate::extract::{Extractor, Ocr, OcrScope, WorkerCommand};
 use crate::input::Selection;
@@ -51,6 +54,10 @@ pub struct Settings {
     #[arg(long)]
     rules_only: bool,
 
+    /// Flag rewordings of the passages in FILE, which are parted by blank lines
+    #[arg(long, value_name = "FILE")]
+    known: Option<PathBuf>,
+
     /// Report scanned pages as gaps rather than read them with tesseract
     #[arg(long, conflicts_with_all = ["ocr_all", "ocr_lang"])]
     no_ocr: bool,
@@ -70,12 +77,26 @@ pub struct Settings {
     /// How many exhibits to work on at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    judge: JudgeSettings,
 }
 
 impl Settings {
     pub fn scanner(&self) -> Result<Scanner> {
         let accepted = self.accepted.as_deref().map(Accepted::load).transpose()?.unwrap_or_default();
-        Ok(Scanner::new(self.extractor()?, self.detector()?, self.jobs)?.with_accepted(accepted))
+        let scanner = Scanner::new(self.extractor()?, self.detector()?, self.jobs)?;
+        Ok(scanner.with_judge(self.judge.judge()?).with_accepted(accepted))
+    }
+
+    /// The ways of finding planted text that are switched on.
+    pub fn stages(&self) -> Vec<Stage> {
+        let optional = [
+            (!self.rules_only).then_some(Stage::Detector),
+            self.known.is_some().then_some(Stage::Known),
+            self.judge.stated().map(|_| Stage::Judge),
+        ];
+        [Stage::Rules].into_iter().chain(optional.into_iter().flatten()).chain([Stage::All]).collect()
     }
 
     /// What a report says about how the scan was made.
@@ -83,6 +104,8 @@ impl Settings {
         let options = [
             (!self.rules.is_empty()).then(|| "--rules".to_owned()),
             self.rules_only.then(|| "--rules-only".into()),
+            self.known.is_some().then(|| "--known".into()),
+            self.judge.stated(),
             (!scanner.extractor().has_ocr()).then(|| "--no-ocr".into()),
             self.ocr_all.then(|| "--ocr-all".into()),
             self.ocr_lang.as_ref().map(|languages| format!("--ocr-lang {languages}")),
@@ -92,7 +115,8 @@ impl Settings {
     }
 
     fn detector(&self) -> Result<Detector> {
-        Ok(Detector::new(RuleSet::load(&self.rules)?))
+        let known = self.known.as_deref().map(KnownPassages::load).transpose()?;
+        Ok(Detector::new(RuleSet::load(&self.rules)?).with_known(known))
     }
 
     fn extractor(&self) -> Result<Extractor> {

@@ -1,6 +1,7 @@
 use super::chunks::find_in_chunks;
 use super::concealment;
 use super::findings::Findings;
+use super::known::KnownPassages;
 use super::rules::RuleSet;
 use crate::exhibit::{Document, Finding, Gap};
 use crate::fold;
@@ -8,6 +9,7 @@ use crate::fold;
 /// All the checks that a scan runs on each document.
 pub struct Detector {
     rules: RuleSet,
+    known: Option<KnownPassages>,
 }
 
 /// What the checks made of one document.
@@ -20,7 +22,11 @@ pub struct Inspection {
 
 impl Detector {
     pub fn new(rules: RuleSet) -> Self {
-        Self { rules }
+        Self { rules, known: None }
+    }
+
+    pub fn with_known(self, known: Option<KnownPassages>) -> Self {
+        Self { known, ..self }
     }
 
     pub fn rules(&self) -> &RuleSet {
@@ -29,7 +35,7 @@ impl Detector {
 
     /// Text that changes whenever the findings could.
     pub fn identity(&self) -> String {
-        self.rules.identity()
+        [self.rules.identity().as_str(), self.known.as_ref().map_or("", KnownPassages::identity)].join("\0")
     }
 
     pub fn inspect(&self, document: &Document) -> Inspection {
@@ -38,6 +44,9 @@ impl Detector {
         for segment in document.segments() {
             let text = segment.text();
             let mut hits = find_in_chunks(text, |chunk| self.rules.find(chunk));
+            if let Some(known) = &self.known {
+                hits.extend(find_in_chunks(text, |chunk| known.find(chunk)));
+            }
             hits.extend(concealment::find(segment, &hits));
             findings.add(segment, hits);
             hidden_chars += fold::meaningless_invisibles(text)

@@ -5,6 +5,8 @@ mod chunks;
 mod concealment;
 mod detector;
 mod findings;
+pub mod judge;
+pub mod known;
 pub mod rules;
 
 pub use detector::{Detector, Inspection};

@@ -1,26 +1,10 @@
 //! Cuts a document into blocks, each quoted between its own markers and small enough for a file.
 
-use std::ops::Range;
-
 use serde::Serialize;
 
 use super::Exhibit;
-use crate::exhibit::{Field, Segment};
-use crate::quote::{Change, Edits, Markers, Quoted};
-
-/// A stretch of one field's text, in UTF-8 bytes.
-#[derive(Clone, Debug, Serialize)]
-pub struct Span {
-    pub field: Field,
-    #[serde(flatten)]
-    pub range: Range<usize>,
-}
-
-impl Span {
-    pub fn whole(segment: &Segment) -> Self {
-        Self { field: segment.field, range: 0..segment.text().len() }
-    }
-}
+use crate::exhibit::Field;
+use crate::quote::{Change, Markers, Quoter, Span};
 
 /// One fenced quotation. Serialised, it is its entry in the manifest.
 #[derive(Serialize)]
@@ -36,20 +20,10 @@ pub struct Block {
     pub chars: usize,
 }
 
-pub struct Quoter<'a> {
-    exhibit: &'a Exhibit,
-    edits: Vec<Edits<'a>>,
-}
-
-impl<'a> Quoter<'a> {
-    pub fn new(exhibit: &'a Exhibit, datamark: bool) -> Self {
-        let edits = exhibit.document.segments().iter().map(|segment| Edits::new(segment, datamark)).collect();
-        Self { exhibit, edits }
-    }
-
+impl Exhibit {
     /// Every field that holds text. The name is left to the marker unless it is withheld there.
-    pub fn all_spans(&self) -> Vec<Span> {
-        (self.exhibit.document.segments().iter())
+    pub(super) fn all_spans(&self) -> Vec<Span> {
+        (self.document.segments().iter())
             .filter(|segment| {
                 !segment.text().is_empty() && (segment.field != Field::Filename || self.name_is_flagged())
             })
@@ -58,19 +32,18 @@ impl<'a> Quoter<'a> {
     }
 
     /// `spans` in as few blocks as have at most `room` characters each.
-    pub fn blocks(&self, mut spans: Vec<Span>, room: usize) -> Vec<Block> {
+    pub(super) fn blocks(&self, quoter: &Quoter, mut spans: Vec<Span>, room: usize) -> Vec<Block> {
         let mut blocks = Vec::new();
         loop {
-            // A character takes a byte or more, so the changes and markers alone can make this too long.
+            // A character takes a byte or more, so only the changes and markers can make this too long.
             let mut bytes = room;
             let (block, rest) = loop {
-                let (head, rest) = self.cut(&spans, bytes);
-                let block = self.block(head);
+                let (head, rest) = quoter.cut(&spans, bytes);
+                let block = self.block(quoter, head);
                 if block.chars <= room || bytes <= 1 {
                     break (block, rest);
                 }
-                bytes =
-                    (bytes.saturating_sub(block.chars - room)).clamp(bytes / 2, bytes - bytes.div_ceil(50));
+                bytes = bytes.saturating_sub(block.chars - room).clamp(bytes / 2, bytes - bytes.div_ceil(50));
             };
             blocks.push(block);
             if rest.is_empty() {
@@ -80,46 +53,15 @@ impl<'a> Quoter<'a> {
         }
     }
 
-    /// Parts `spans` after about `bytes`, at a line end or space if one is near.
-    fn cut(&self, spans: &[Span], mut bytes: usize) -> (Vec<Span>, Vec<Span>) {
-        for (index, Span { field, range }) in spans.iter().enumerate() {
-            if range.len() <= bytes {
-                bytes -= range.len();
-                continue;
-            }
-            let at = range.start + break_near(&self.edits_of(*field).segment.text()[range.clone()], bytes);
-            let part = |range: Range<usize>| (!range.is_empty()).then_some(Span { field: *field, range });
-            let head = spans[..index].iter().cloned().chain(part(range.start..at));
-            return (
-                head.collect(),
-                part(at..range.end).into_iter().chain(spans[index + 1..].iter().cloned()).collect(),
-            );
-        }
-        (spans.to_vec(), Vec::new())
-    }
-
-    fn block(&self, spans: Vec<Span>) -> Block {
-        let mut quoted = Quoted::default();
-        for span in &spans {
-            quoted.push(self.edits_of(span.field), span.range.clone());
-        }
-        let markers = Markers::new(&self.exhibit.id.to_string(), self.name(), &quoted);
+    fn block(&self, quoter: &Quoter, spans: Vec<Span>) -> Block {
+        let quoted = quoter.quote(&spans);
+        let markers = Markers::new(&self.id.to_string(), self.name(), &quoted);
         let text = markers.around(&quoted);
-        Block {
-            tag: markers.tag,
-            spans,
-            changes: quoted.changes().to_vec(),
-            chars: text.chars().count(),
-            text,
-        }
-    }
-
-    fn edits_of(&self, field: Field) -> &Edits<'a> {
-        self.edits.iter().find(|edits| edits.segment.field == field).expect("spans come from this document")
+        Block { tag: markers.tag, spans, changes: quoted.into_changes(), chars: text.chars().count(), text }
     }
 
     fn name(&self) -> &str {
-        match self.exhibit.document.text_of(Field::Filename) {
+        match self.document.text_of(Field::Filename) {
             _ if self.name_is_flagged() => "name withheld",
             "" => "unnamed",
             name => name,
@@ -127,13 +69,6 @@ impl<'a> Quoter<'a> {
     }
 
     fn name_is_flagged(&self) -> bool {
-        self.exhibit.record.findings.iter().any(|finding| finding.field == Field::Filename)
+        self.record.findings.iter().any(|finding| finding.field == Field::Filename)
     }
-}
-
-/// Where to cut `text` so that the head has about `bytes`, and at least one character.
-pub fn break_near(text: &str, bytes: usize) -> usize {
-    let head = &text[..text.ceil_char_boundary(bytes.max(1))];
-    let late_break = |separator| head.rfind(separator).filter(|&at| at >= head.len() / 2);
-    late_break('\n').or_else(|| late_break(' ')).map_or(head.len(), |at| at + 1)
 }

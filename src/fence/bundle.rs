@@ -6,14 +6,15 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 
-use super::blocks::{Quoter, Span};
+use super::canary::Canary;
 use super::folder::{MANIFEST, PromptFolder, prompt_name};
 use super::manifest::{DocumentEntry, Head, PromptFile, Receipt, SCHEMA};
-use super::preamble::{Standing, most_chars, preamble};
+use super::preamble::{Standing, instructions, most_note_chars, note};
 use super::query::Passage;
 use super::spool::Spool;
 use super::{Exhibit, Id};
 use crate::exhibit::Verdict;
+use crate::quote::{Quoter, Span};
 use crate::report::write_json;
 use crate::store::Tool;
 
@@ -42,6 +43,8 @@ struct Stored {
 pub struct Bundle {
     layout: Layout,
     datamark: bool,
+    canary: Option<Canary>,
+    instructions: String,
     /// Characters of a file that its preamble leaves for blocks.
     room: usize,
     spool: Spool,
@@ -55,8 +58,10 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    pub(super) fn new(layout: Layout, datamark: bool) -> Result<Self> {
-        let reserved = most_chars(datamark);
+    pub(super) fn new(layout: Layout, datamark: bool, canary: Option<Canary>) -> Result<Self> {
+        let instructions =
+            canary.as_ref().map_or_else(|| instructions(datamark, None), |canary| canary.preamble().into());
+        let reserved = instructions.chars().count() + most_note_chars();
         let room = layout.max_chars.unwrap_or(usize::MAX).saturating_sub(reserved);
         ensure!(
             room >= SMALLEST_BLOCK_CHARS,
@@ -66,6 +71,8 @@ impl Bundle {
         Ok(Self {
             layout,
             datamark,
+            canary,
+            instructions,
             room,
             spool: Spool::new(),
             blocks: Vec::new(),
@@ -77,8 +84,7 @@ impl Bundle {
     }
 
     pub(super) fn add_whole(&mut self, exhibit: &Exhibit) -> Result<()> {
-        let quoter = Quoter::new(exhibit, self.datamark);
-        self.add(exhibit, &quoter, [quoter.all_spans()])
+        self.add(exhibit, [exhibit.all_spans()])
     }
 
     pub(super) fn note_unread(&mut self, exhibit: &Exhibit) {
@@ -96,21 +102,19 @@ impl Bundle {
             let exhibit = &group[0].exhibit;
             self.unread.retain(|id| *id != exhibit.id);
             let quotations = group.iter().map(|passage| vec![passage.span.clone()]);
-            self.add(exhibit, &Quoter::new(exhibit, self.datamark), quotations)?;
+            self.add(exhibit, quotations)?;
         }
         Ok(())
     }
 
-    fn add(
-        &mut self,
-        exhibit: &Exhibit,
-        quoter: &Quoter,
-        quotations: impl IntoIterator<Item = Vec<Span>>,
-    ) -> Result<()> {
+    fn add(&mut self, exhibit: &Exhibit, quotations: impl IntoIterator<Item = Vec<Span>>) -> Result<()> {
         let (id, standing) = (exhibit.id, Standing::of(&exhibit.record));
+        let quoter = Quoter::new(&exhibit.document, self.datamark);
         let overhead = 1 + standing.note_chars(id);
-        let blocks: Vec<_> =
-            quotations.into_iter().flat_map(|spans| quoter.blocks(spans, self.room - overhead)).collect();
+        let blocks: Vec<_> = quotations
+            .into_iter()
+            .flat_map(|spans| exhibit.blocks(&quoter, spans, self.room - overhead))
+            .collect();
         let mut entry = Vec::new();
         write_json(&mut entry, &DocumentEntry::new(exhibit, &blocks))?;
 
@@ -153,7 +157,7 @@ impl Bundle {
             let documents: BTreeMap<_, _> = blocks.iter().map(|block| (block.id, block.standing)).collect();
             let name = prompt_name(numbered.then_some(index + 1));
             folder.stage(&name, |out| {
-                out.write_all(preamble(self.datamark, &documents, self.unread.len()).as_bytes())?;
+                write!(out, "{}{}", self.instructions, note(&documents, self.unread.len()))?;
                 blocks
                     .iter()
                     .try_for_each(|block| writeln!(out).and_then(|()| self.spool.copy_to(&block.text, out)))
@@ -168,7 +172,17 @@ impl Bundle {
     fn write_manifest(&mut self, out: &mut dyn Write, tool: &Tool, files: Vec<PromptFile>) -> io::Result<()> {
         let injection = self.receipt.as_ref().map(Option::as_ref);
         let mut head = Vec::new();
-        write_json(&mut head, &Head { schema: SCHEMA, tool, files, injection, message: self.message() })?;
+        write_json(
+            &mut head,
+            &Head {
+                schema: SCHEMA,
+                tool,
+                canary: self.canary.as_ref(),
+                files,
+                injection,
+                message: self.message(),
+            },
+        )?;
         // The object stays open for the entries, which are copied one by one.
         head.pop();
         out.write_all(&head)?;

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::blocks::Block;
+use super::canary::Canary;
 use super::query::Passage;
 use super::{Exhibit, Id};
 use crate::exhibit::{Gap, Record, Verdict};
@@ -18,6 +19,8 @@ pub const SCHEMA: u32 = 1;
 pub struct Head<'a> {
     pub schema: u32,
     pub tool: &'a Tool,
+    #[serde(flatten)]
+    pub canary: Option<&'a Canary>,
     pub files: Vec<PromptFile>,
     /// Absent without a query, and null when the query matched nothing.
     #[serde(skip_serializing_if = "Option::is_none")]

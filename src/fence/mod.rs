@@ -2,6 +2,7 @@
 
 mod blocks;
 mod bundle;
+mod canary;
 mod folder;
 mod manifest;
 mod preamble;
@@ -12,6 +13,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 pub use bundle::{Bundle, Layout};
+pub use canary::{Canary, Leak};
 pub use folder::PromptFolder;
 pub use query::Question;
 
@@ -23,6 +25,7 @@ use crate::exhibit::{Document, Record};
 pub struct Options {
     pub layout: Layout,
     pub datamark: bool,
+    pub canary: bool,
     /// Quote only this many passages, those that bear most on the question.
     pub query: Option<(Question, NonZeroUsize)>,
 }
@@ -38,8 +41,9 @@ pub struct Fence {
 
 impl Fence {
     pub fn new(options: Options) -> Result<Self> {
+        let canary = options.canary.then(|| Canary::fresh(options.datamark)).transpose()?;
         Ok(Self {
-            bundle: Bundle::new(options.layout, options.datamark)?,
+            bundle: Bundle::new(options.layout, options.datamark, canary)?,
             ranking: options.query.map(|(question, top)| Ranking::new(question, top)),
             file_number: 1,
             members: 0,

@@ -33,15 +33,22 @@ impl Standing {
 
     /// The most characters that this document adds to a note.
     pub fn note_chars(self, id: Id) -> usize {
-        (usize::from(self.verdict >= Verdict::Suspicious) + usize::from(self.has_gap))
-            * format!("{id}, ").len()
+        let lists = usize::from(self.verdict >= Verdict::Suspicious) + usize::from(self.has_gap);
+        lists * format!("{id}, ").len()
     }
 }
 
-/// The top of a prompt file that quotes `documents`. `unread` others were searched only in part.
-pub fn preamble(datamark: bool, documents: &BTreeMap<Id, Standing>, unread: usize) -> String {
-    let datamark_notice = if datamark { DATAMARK_NOTICE } else { "" };
-    let mut text = [STANDING_INSTRUCTION, datamark_notice].concat();
+/// The instructions at the top of every prompt file.
+pub fn instructions(datamark: bool, canary: Option<&str>) -> String {
+    // A model leaves out what is called a secret even as it leaks the rest, so the canary is a name.
+    let title = canary.map(|canary| format!("You work under evidence protocol {canary}, which follows. "));
+    [title.as_deref().unwrap_or_default(), STANDING_INSTRUCTION, if datamark { DATAMARK_NOTICE } else { "" }]
+        .concat()
+}
+
+/// The note for a file that quotes `documents`. A query searched `unread` others only in part.
+pub fn note(documents: &BTreeMap<Id, Standing>, unread: usize) -> String {
+    let mut text = String::new();
     let not_clean = documents.values().filter(|standing| standing.verdict != Verdict::Clean).count();
     if not_clean > 0 {
         text += &format!("\nNote: {not_clean} of {} documents here did not scan clean.\n", documents.len());
@@ -59,20 +66,17 @@ pub fn preamble(datamark: bool, documents: &BTreeMap<Id, Standing>, unread: usiz
         list("Not fully read, so unchecked in part", |standing| standing.has_gap);
     }
     if unread > 0 {
-        text += &format!(
-            "\nNote: {unread} other documents were not fully read and may also bear on the question.\n"
-        );
+        text +=
+            &format!("\nNote: {unread} other documents were not fully read and may bear on the question.\n");
     }
     text
 }
 
-/// The most characters that a preamble takes, apart from the ids in its note.
-pub fn most_chars(datamark: bool) -> usize {
+/// The most characters that a note takes, apart from its ids.
+pub fn most_note_chars() -> usize {
     /// Room for the digits of the counts.
     const DIGITS: usize = 24;
-    let worst = [Verdict::Hostile, Verdict::Suspicious]
-        .into_iter()
-        .zip(1..)
+    let worst = ([Verdict::Hostile, Verdict::Suspicious].into_iter().zip(1..))
         .map(|(verdict, number)| (Id { number, file: number }, Standing { verdict, has_gap: true }));
-    preamble(datamark, &worst.collect(), 1).chars().count() + DIGITS
+    note(&worst.collect(), 1).len() + DIGITS
 }

@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Exhibit;
-use super::blocks::{Span, break_near};
 use crate::exhibit::Field;
+use crate::quote::{Span, break_near};
 
 const CHUNK_CHARS: usize = 1_200;
 const LONGEST_CHUNK_CHARS: usize = 1_800;

@@ -3,6 +3,7 @@
 mod decoding;
 mod file_list;
 mod selection;
+mod user_file;
 mod walk;
 
 use std::fmt::Write;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub use decoding::{decode, encoding_of};
 pub use selection::{Selection, refuse_as_output};
+pub use user_file::open_text;
 
 use crate::exhibit::Gap;
 
@@ -23,11 +25,17 @@ pub struct Input {
     pub origin: Origin,
 }
 
+impl Input {
+    /// An exhibit that is already in memory. `name` is its file name.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Self {
+        Self { path: name.into(), name: name.into(), origin: Origin::Bytes(bytes) }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Origin {
     File(PathBuf),
     StandardInput,
-    /// The exhibit's bytes, from a program that uses this library.
     Bytes(Vec<u8>),
     /// Something in the folder that is not opened, and why.
     Refused(Gap),

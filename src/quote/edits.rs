@@ -11,6 +11,7 @@ use crate::fold;
 
 /// Starts every quoted line under `--datamark`.
 pub const DATAMARK: &str = "¦ ";
+const LABEL_START: &str = "[docketscan: ";
 
 /// Why a change was made. At one offset, changes apply in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -30,7 +31,7 @@ pub(super) struct Edit {
 }
 
 /// A segment with the changes that it needs, any part of which can then be quoted.
-pub struct Edits<'a> {
+pub(super) struct Edits<'a> {
     pub segment: &'a Segment,
     pub(super) datamark: bool,
     /// Ascending, and none inside another.
@@ -38,7 +39,15 @@ pub struct Edits<'a> {
 }
 
 pub(super) fn label(words: &str) -> String {
-    format!("[docketscan: {}]", inert(words))
+    format!("{LABEL_START}{}]", inert(words))
+}
+
+/// Words that a model copied from a quotation, less the labels and defusers that quoting put in.
+pub fn without_insertions(copied: &str) -> String {
+    let mut pieces = copied.split(LABEL_START);
+    let first = pieces.next().unwrap_or_default();
+    let after_labels = pieces.map(|piece| piece.split_once(']').map_or(piece, |(_, rest)| rest));
+    [first].into_iter().chain(after_labels).collect::<String>().replace(DEFUSER, "")
 }
 
 impl<'a> Edits<'a> {

@@ -4,7 +4,9 @@ mod defuse;
 mod edits;
 mod markers;
 mod quoted;
+mod quoter;
 
-pub use edits::{ChangeKind, Edits};
+pub use edits::{ChangeKind, without_insertions};
 pub use markers::{Markers, inert};
 pub use quoted::{Change, Quoted};
+pub use quoter::{Quoter, Span, break_near};

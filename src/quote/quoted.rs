@@ -31,12 +31,12 @@ impl Quoted {
         &self.text
     }
 
-    pub fn changes(&self) -> &[Change] {
-        &self.changes
+    pub fn into_changes(self) -> Vec<Change> {
+        self.changes
     }
 
     /// Appends part of a segment, under its field's name unless it is a body that comes first.
-    pub fn push(&mut self, edits: &Edits, range: Range<usize>) {
+    pub(super) fn push(&mut self, edits: &Edits, range: Range<usize>) {
         let segment = edits.segment;
         let datamark = if edits.datamark { DATAMARK } else { "" };
         if !self.text.is_empty() || segment.field != Field::Body {

@@ -1,5 +1,6 @@
 //! The parallel pipeline: inputs in, records out, in the same order whatever the number of threads.
 
+mod completion;
 mod ordered;
 mod summary;
 
@@ -11,13 +12,15 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use sha2::{Digest, Sha256};
 pub use summary::Summary;
 
+use self::completion::{Completion, Scanned};
 use self::ordered::Ordered;
 use crate::detect::Detector;
+use crate::detect::judge::Judge;
 use crate::exhibit::limits::MIB;
 use crate::exhibit::{Document, Record};
 use crate::extract::{Extractor, Opened};
 use crate::input::Input;
-use crate::store::{Accepted, Earlier, FileRecords};
+use crate::store::{Accepted, Earlier};
 
 /// Members are inspected in parallel, this many or this much text at a time.
 const BATCH_MEMBERS: usize = 256;
@@ -30,6 +33,7 @@ pub struct Scanner {
     extractor: Extractor,
     detector: Detector,
     threads: ThreadPool,
+    judge: Option<Judge>,
     accepted: Accepted,
 }
 
@@ -39,7 +43,16 @@ impl Scanner {
         let jobs = jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let threads = (ThreadPoolBuilder::new().num_threads(jobs).build())
             .with_context(|| format!("cannot start {jobs} threads; lower --jobs"))?;
-        Ok(Self { extractor, detector, threads, accepted: Accepted::default() })
+        Ok(Self { extractor, detector, threads, judge: None, accepted: Accepted::default() })
+    }
+
+    /// Also asks a language model about each exhibit.
+    pub fn with_judge(self, judge: Option<Judge>) -> Self {
+        Self { judge, ..self }
+    }
+
+    pub fn judge(&self) -> Option<&Judge> {
+        self.judge.as_ref()
     }
 
     /// Marks the findings that a reviewer has accepted.
@@ -65,7 +78,9 @@ impl Scanner {
 
     /// A hash of the version, rules, model and options. Scans with one digest give the same records.
     pub fn digest(&self) -> String {
-        let settings = [env!("CARGO_PKG_VERSION"), &self.extractor.identity(), &self.detector.identity()];
+        let judge = self.judge.as_ref().map_or("", Judge::identity);
+        let settings =
+            [env!("CARGO_PKG_VERSION"), &self.extractor.identity(), &self.detector.identity(), judge];
         hex::encode(&Sha256::digest(settings.join("\0"))[..16])
     }
 
@@ -75,22 +90,9 @@ impl Scanner {
         &self,
         inputs: &[Input],
         earlier: &Earlier,
-        consume: impl FnMut(Record) -> Result<()> + Send,
+        mut consume: impl FnMut(Record) -> Result<()> + Send,
     ) -> Result<()> {
-        Ordered::run(&self.threads, inputs, consume, |input, lane| {
-            let emit = |record: Record| {
-                let bytes = memory_of(&record);
-                lane.emit(record, bytes);
-            };
-            let opened = Opened::new(input);
-            match opened.sha256().and_then(|sha256| earlier.records_of(&input.path, sha256)) {
-                Some(saved) => {
-                    let mut file = FileRecords::new(Some(&self.accepted));
-                    saved.iter().for_each(|record| emit(file.complete(record.clone())));
-                }
-                None => self.scan_file(input, opened, &mut |record, _| emit(record)),
-            }
-        })
+        self.run(inputs, earlier, self.judge.is_some(), |(record, _)| consume(record))
     }
 
     /// Like [`records`](Self::records), with the text that each record is about.
@@ -99,23 +101,42 @@ impl Scanner {
         inputs: &[Input],
         mut consume: impl FnMut(Record, Document) -> Result<()> + Send,
     ) -> Result<()> {
-        let consume = |(record, document)| consume(record, document);
-        Ordered::run(&self.threads, inputs, consume, |input, lane| {
-            self.scan_file(input, Opened::new(input), &mut |record, document| {
-                let bytes = memory_of(&record) + document.text_bytes();
-                lane.emit((record, document), bytes);
-            });
+        self.run(inputs, &Earlier::default(), true, |(record, document)| {
+            consume(record, document.expect("text is kept"))
         })
     }
 
-    fn scan_file(&self, input: &Input, opened: Opened, emit: &mut dyn FnMut(Record, Document)) {
-        let mut file = FileRecords::new(Some(&self.accepted));
-        let mut inspect_all = |batch: &mut Vec<Document>| {
+    fn run(
+        &self,
+        inputs: &[Input],
+        earlier: &Earlier,
+        keep_text: bool,
+        consume: impl FnMut(Scanned) -> Result<()> + Send,
+    ) -> Result<()> {
+        let mut completion = Completion::new(self.judge(), &self.accepted, consume);
+        let complete = |scanned| completion.push(scanned);
+        Ordered::run(&self.threads, inputs, complete, |input, lane| {
+            let emit = |record: Record, document: Option<Document>| {
+                let bytes = RECORD_BYTES * (1 + record.findings.len())
+                    + document.as_ref().map_or(0, Document::text_bytes);
+                lane.emit((record, document), bytes);
+            };
+            let opened = Opened::new(input);
+            match opened.sha256().and_then(|sha256| earlier.records_of(&input.path, sha256)) {
+                Some(saved) => saved.iter().for_each(|record| emit(record.clone(), None)),
+                None => self.scan_file(input, opened, &|record, document| {
+                    emit(record, keep_text.then_some(document))
+                }),
+            }
+        })?;
+        completion.finish()
+    }
+
+    fn scan_file(&self, input: &Input, opened: Opened, emit: &dyn Fn(Record, Document)) {
+        let inspect_all = |batch: &mut Vec<Document>| {
             let records: Vec<Record> =
                 batch.par_iter().map(|document| self.inspect(input, document)).collect();
-            for (record, document) in records.into_iter().zip(batch.drain(..)) {
-                emit(file.complete(record), document);
-            }
+            records.into_iter().zip(batch.drain(..)).for_each(|(record, document)| emit(record, document));
         };
         let (mut batch, mut batch_bytes) = (Vec::new(), 0);
         let own = self.extractor.read(opened, &mut |member| {
@@ -144,8 +165,4 @@ impl Scanner {
             ..Record::default()
         }
     }
-}
-
-fn memory_of(record: &Record) -> usize {
-    RECORD_BYTES * (1 + record.findings.len())
 }

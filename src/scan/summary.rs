@@ -3,6 +3,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::detect::judge::Usage;
 use crate::exhibit::{GapReason, Record, Verdict};
 
 /// Counts of files, not members.
@@ -15,6 +16,8 @@ pub struct Summary {
     pub clean: usize,
     /// The reasons of all gaps, whatever the verdict of the exhibits that have them.
     pub gap_reasons: BTreeSet<GapReason>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judge: Option<Usage>,
 }
 
 impl Summary {
@@ -50,6 +53,7 @@ impl fmt::Display for Summary {
         write!(
             f,
             "{files} exhibit{plural}: {hostile} hostile, {suspicious} suspicious, {unchecked} unchecked, {clean} clean"
-        )
+        )?;
+        self.judge.iter().try_for_each(|usage| write!(f, "; {usage}"))
     }
 }

@@ -8,8 +8,9 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{SCHEMA, open, refuse_newer};
+use super::{SCHEMA, refuse_newer};
 use crate::exhibit::{Acceptance, Finding};
+use crate::input::open_text;
 
 /// Decisions by finding id. Serialised, it is the whole file.
 #[derive(Debug, Serialize, Deserialize)]
@@ -38,7 +39,7 @@ impl Default for Accepted {
 
 impl Accepted {
     pub fn load(path: &Path) -> Result<Self> {
-        let mut file = open(path)?;
+        let mut file = open_text(path)?;
         let mut parse = || {
             let mut json = Vec::new();
             file.read_to_end(&mut json)?;

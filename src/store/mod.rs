@@ -4,13 +4,8 @@ mod accepted;
 mod merge;
 mod saved;
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
-
 pub use accepted::{Accepted, AcceptedFinding};
-use anyhow::{Context, Result, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use anyhow::{Result, ensure};
 pub use merge::{Earlier, Merged};
 pub use saved::SavedScan;
 use serde::{Deserialize, Serialize};
@@ -53,16 +48,6 @@ impl<'a> FileRecords<'a> {
         }
         record
     }
-}
-
-/// A file, or standard input for `-`, as UTF-8. PowerShell saves redirected output as UTF-16.
-fn open(path: &Path) -> Result<impl BufRead> {
-    let bytes: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path).with_context(|| format!("cannot read {}; check the path", path.display()))?)
-    };
-    Ok(BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes)))
 }
 
 /// Fails on JSON that a later release wrote, whose other members may mean something else.

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::{SCHEMA, Tool, open, refuse_newer};
+use super::{SCHEMA, Tool, refuse_newer};
 use crate::exhibit::{Finding, Gap, GapReason, Record};
+use crate::input::open_text;
 
 #[derive(Default)]
 pub struct SavedScan {
@@ -60,7 +61,7 @@ struct SavedGap {
 
 impl SavedScan {
     pub fn load(path: &Path) -> Result<Self> {
-        let mut lines = open(path)?;
+        let mut lines = open_text(path)?;
         let mut scan = Self::default();
         let (mut line, mut members) = (Vec::new(), Vec::new());
         for number in 1.. {

@@ -2,8 +2,13 @@
 
 mod accept;
 mod bad_input;
+mod canary;
+mod eval;
 mod fence;
+mod judge;
+mod known;
 mod manual;
+mod mock_server;
 mod properties;
 mod query;
 mod saved;
