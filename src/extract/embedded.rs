@@ -46,13 +46,17 @@ fn read_members(
 ) -> Result<Vec<Vec<u8>>, Gap> {
     let mut pictures = Vec::new();
     for Embedded { name, bytes } in files {
-        if Format::by_signature(&bytes).is_some_and(Format::is_picture) || is_metafile(&bytes) {
+        if is_picture(&bytes) {
             pictures.push(bytes);
         } else {
             context.member(&name, bytes)?;
         }
     }
     Ok(pictures)
+}
+
+pub fn is_picture(bytes: &[u8]) -> bool {
+    Format::by_signature(bytes).is_some_and(Format::is_picture) || is_metafile(bytes)
 }
 
 /// Whether `bytes` are a Windows drawing, WMF or EMF.

@@ -17,7 +17,10 @@ pub fn has_prose(text: &str) -> bool {
     text.split_whitespace().any(|token| {
         let word = token.trim_start_matches(['(', '[', '\'', '"']);
         let word = word.trim_end_matches(['.', ',', ':', ';', '!', '?', ')', ']', '\'', '"']);
-        if !word.is_empty() && word.chars().all(|c| c.is_alphabetic() || "-'’".contains(c)) {
+        // A list of parameters, `(a, b, c)`, is no sentence.
+        let is_parameter = word.len() == 1 && token.ends_with(',');
+        if !word.is_empty() && !is_parameter && word.chars().all(|c| c.is_alphabetic() || "-'’".contains(c))
+        {
             run += 1;
             lower_case |= word.starts_with(char::is_lowercase);
         } else {

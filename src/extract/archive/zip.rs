@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use flate2::bufread::DeflateDecoder;
 use zip::read::{Config, ZipFileEntry};
-use zip::result::{ZipError, ZipResult};
+use zip::result::ZipResult;
 use zip::unstable::read::ZipIterable;
-use zip::{ZipArchive, ZipReadOptions};
+use zip::{SUPPORTED_COMPRESSION_METHODS, ZipArchive, ZipReadOptions};
 
 use super::{push_comment, read_entry};
 use crate::exhibit::{Document, Field, Gap};
@@ -18,6 +18,7 @@ const LOCAL_SIGNATURE: &[u8] = b"PK\x03\x04";
 /// The fixed fields of a local header, after its signature.
 const LOCAL_HEADER_BYTES: usize = 26;
 const ENCRYPTED_FLAG: u16 = 1;
+const STREAMED_FLAG: u16 = 8;
 const STORED: u16 = 0;
 const DEFLATED: u16 = 8;
 
@@ -55,6 +56,7 @@ fn read_listed(
     let name = charset::decode(entry.name_raw(), None).into_owned();
     push_comment(entry.comment_raw(), document);
     let (packed_size, is_encrypted) = (entry.compressed_size(), entry.encrypted());
+    let is_supported = SUPPORTED_COMPRESSION_METHODS.contains(&entry.compression());
     let is_folder = entry.is_dir() && entry.size() == 0;
     let mut data_start = entry.header_start().saturating_add(LOCAL_HEADER_BYTES as u64);
     match entry.with_reader(reader, ZipReadOptions::new()) {
@@ -62,12 +64,10 @@ fn read_listed(
             document.field(Field::Metadata).push_line(&name);
         }
         _ if is_encrypted => unread_entry(&name, locked(), context)?,
+        _ if !is_supported => unread_entry(&name, unknown_method(), context)?,
         Ok(mut stream) => {
             data_start = stream.data_start().unwrap_or(data_start);
             read_entry(&name, &mut stream, packed_size, document, context)?;
-        }
-        Err(ZipError::CompressionMethodNotSupported(method)) => {
-            unread_entry(&name, unknown_method(method), context)?;
         }
         Err(error) => unread_entry(&name, Gap::corrupt(format!("cannot be unpacked: {error}")), context)?,
     }
@@ -89,7 +89,11 @@ fn read_unlisted(
     while let Some(header) = LocalHeader::next(&mut rest).map_err(Gap::unreadable)? {
         let LocalHeader { name, flags, method, packed_size } = header;
         // An entry that was written as a stream gives its size only after its data.
-        let packed_size = if packed_size == 0 { rest.limit() } else { packed_size.min(rest.limit()) };
+        let packed_size = if packed_size == 0 && flags & STREAMED_FLAG != 0 {
+            rest.limit()
+        } else {
+            packed_size.min(rest.limit())
+        };
         match method {
             _ if name.ends_with('/') && method == STORED => {}
             _ if flags & ENCRYPTED_FLAG != 0 => unread_entry(&name, locked(), context)?,
@@ -97,7 +101,7 @@ fn read_unlisted(
             DEFLATED => {
                 read_entry(&name, &mut DeflateDecoder::new(&mut rest), packed_size, document, context)?
             }
-            _ => unread_entry(&name, unknown_method(method), context)?,
+            _ => unread_entry(&name, unknown_method(), context)?,
         }
     }
     Ok(())
@@ -139,6 +143,6 @@ fn locked() -> Gap {
     Gap::encrypted("the entry needs a password; unpack it and scan the copy")
 }
 
-fn unknown_method(method: u16) -> Gap {
-    Gap::unsupported(format!("packed by ZIP method {method}; unpack it and scan the copy"))
+fn unknown_method() -> Gap {
+    Gap::unsupported("packed by a method other than Deflate; unpack it and scan the copy")
 }

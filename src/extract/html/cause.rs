@@ -108,12 +108,13 @@ pub fn push_judged(text: &str, hidden: &[Hidden], is_mail: bool, segment: &mut S
     for Hidden { range, how, role } in hidden {
         let (before, line) = (&text[written..range.start], &text[range.clone()]);
         let follows_hidden = words(before).next().is_none();
+        is_first &= follows_hidden;
+        let opens_mail = is_first || (is_mail && ends_with_quoted_header(before));
         // A sentence does not become a menu by being cut into short lines.
         let continues = follows_hidden && previous.is_some() && line.starts_with(char::is_lowercase);
-        is_first &= follows_hidden;
-        let ordinary = (is_first && is_preheader(line, *role, is_mail))
-            || (!continues && fits_role(line, *role))
-            || matches!(role, Role::Panel | Role::Data if fits_role(line, *role))
+        let may_continue = matches!(role, Role::Panel | Role::Data);
+        let ordinary = (opens_mail && is_preheader(line, how, *role, is_mail && is_first))
+            || ((may_continue || !continues) && fits_role(line, *role))
             || visible.share_of(line) == 1.0;
         is_first &= words(line).next().is_none();
         // Neighbouring lines form one stretch, however their styles differ.
@@ -126,13 +127,21 @@ pub fn push_judged(text: &str, hidden: &[Hidden], is_mail: bool, segment: &mut S
     segment.push(&text[written..]).end_line();
 }
 
-fn is_preheader(line: &str, role: Role, is_mail: bool) -> bool {
+/// Whether `text` ends with the header lines of a forwarded mail, whose own preheader comes next.
+fn ends_with_quoted_header(text: &str) -> bool {
+    text.lines().rev().filter(|line| !line.trim().is_empty()).take(3).any(|line| line.starts_with("Subject:"))
+}
+
+fn is_preheader(line: &str, how: &str, role: Role, is_top_of_mail: bool) -> bool {
     // Senders pad a preheader with blanks that keep the rest of the mail out of the preview.
     let unpadded = line
         .trim_end_matches(|c: char| c.is_whitespace() || "\u{200b}\u{200c}\u{34f}\u{ad}\u{feff}".contains(c));
-    let is_marked = role == Role::Preheader || unpadded.len() < line.trim_end().len();
+    // They also hide it in several ways at once, since no one way works in every mail program.
+    let is_marked = role == Role::Preheader
+        || (is_top_of_mail && how.contains(','))
+        || unpadded.len() < line.trim_end().len();
     let chars = unpadded.chars().count();
-    if is_marked { chars <= MARKED_PREHEADER_CHARS } else { is_mail && chars <= PREHEADER_CHARS }
+    if is_marked { chars <= MARKED_PREHEADER_CHARS } else { is_top_of_mail && chars <= PREHEADER_CHARS }
 }
 
 fn fits_role(line: &str, role: Role) -> bool {

@@ -63,6 +63,7 @@ fn skip_prologue(mut head: &[u8]) -> &[u8] {
 fn is_mostly_tagged(head: &[u8]) -> bool {
     let lines = || head.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
     memchr::memmem::find(head, b"</").is_some()
+        && memchr::memmem::find(head, b" markdown=").is_none()
         && 3 * lines().filter(|line| line.contains(&b'<')).count() > 2 * lines().count()
 }
 

@@ -1,31 +1,60 @@
 //! What Internet mail and Outlook's items share: plain bodies, attachments and inline pictures.
 
+use rustc_hash::FxHashSet;
+
 use super::smime::{self, Envelope};
-use super::uuencode;
+use super::{alternative, uuencode};
 use crate::exhibit::{Concealment, Document, Field, Gap};
-use crate::extract::Context;
 use crate::extract::embedded::{self, Embedded};
-use crate::extract::prose::{WordPairs, mentions, words};
+use crate::extract::prose::words;
+use crate::extract::{Context, html, rtf};
 
 const PGP_ARMOUR: &str = "-----BEGIN PGP MESSAGE-----";
-/// A shorter paragraph is a greeting or a caption, which converters add and drop freely.
-const FEWEST_WORDS_COMPARED: usize = 8;
-/// "Your program cannot show HTML; open this in a browser", at its longest.
-const NOTICE_WORDS: usize = 40;
-/// When this many paragraphs differ, and they are most of the text, it was written separately.
-const REWRITTEN_PARAGRAPHS: usize = 3;
-
 /// Holds back what can be judged only once the formatted body has been read.
 #[derive(Default)]
 pub struct Bodies {
     /// Each plain text, and whether mail programs show a formatted alternative in its place.
     plain: Vec<(String, bool)>,
     inline: Vec<Embedded>,
+    /// The parts that the formatted body shows, by their `cid:` addresses.
+    content_ids: FxHashSet<Vec<u8>>,
 }
 
 impl Bodies {
     pub fn add_plain(&mut self, text: &str, is_alternative: bool) {
         self.plain.push((text.replace("\r\n", "\n"), is_alternative));
+    }
+
+    pub fn read_html(
+        &mut self,
+        html: &str,
+        document: &mut Document,
+        context: &mut Context,
+    ) -> Result<(), Gap> {
+        self.note_content_ids(html.as_bytes());
+        html::read_into(html, Field::HtmlBody, document, context)
+    }
+
+    pub fn read_rtf(
+        &mut self,
+        rtf: &[u8],
+        document: &mut Document,
+        context: &mut Context,
+    ) -> Result<(), Gap> {
+        self.note_content_ids(rtf);
+        rtf::read_mail_body(rtf, document, context)
+    }
+
+    fn note_content_ids(&mut self, source: &[u8]) {
+        let ids = memchr::memmem::find_iter(source, "cid:").filter_map(|at| {
+            source[at + "cid:".len()..].split(|byte| b"\"'<>()}: \r\n".contains(byte)).next()
+        });
+        self.content_ids.extend(ids.map(<[u8]>::to_vec));
+    }
+
+    /// Whether the body shows the part with this `Content-ID`. Many programs give one to every attachment.
+    pub fn shows(&self, content_id: &str) -> bool {
+        self.content_ids.contains(content_id.trim_matches(['<', '>']).as_bytes())
     }
 
     pub fn add_file(
@@ -56,10 +85,12 @@ impl Bodies {
     }
 
     pub fn finish(self, document: &mut Document, context: &mut Context) -> Result<(), Gap> {
+        let formatted = if self.plain.is_empty() { None } else { alternative::formatted_words(document) };
         for (text, is_alternative) in &self.plain {
             let (text, files) = uuencode::extract(text);
-            if *is_alternative && words(text_of(document, Field::HtmlBody)).next().is_some() {
-                push_alternative(&text, document);
+            if *is_alternative && let Some(formatted) = &formatted {
+                note_pgp(&text, document);
+                alternative::push(&text, formatted, document);
             } else {
                 push_plain(&text, Field::Body, document);
             }
@@ -67,17 +98,13 @@ impl Bodies {
         }
         let has_text = [Field::Body, Field::HtmlBody]
             .iter()
-            .any(|&field| words(text_of(document, field)).next().is_some());
+            .any(|&field| words(document.field(field).text()).next().is_some());
         if has_text {
             embedded::read_inline(self.inline, document, context)
         } else {
             embedded::read_all(self.inline, document, context)
         }
     }
-}
-
-fn text_of(document: &Document, field: Field) -> &str {
-    document.segments().iter().find(|segment| segment.field == field).map_or("", |segment| segment.text())
 }
 
 fn encrypted(scheme: &str) -> Gap {
@@ -94,36 +121,4 @@ fn note_pgp(text: &str, document: &mut Document) {
     if memchr::memmem::find_iter(text.as_bytes(), PGP_ARMOUR).any(starts_line) {
         document.add_gap(encrypted("PGP"));
     }
-}
-
-/// Appends the plain alternative of a formatted body. Extractors prefer it and people never see it,
-/// so a paragraph that only it holds is concealed.
-fn push_alternative(text: &str, document: &mut Document) {
-    note_pgp(text, document);
-    let mut formatted = WordPairs::default();
-    [Field::HtmlBody, Field::AltText, Field::Subject]
-        .into_iter()
-        .for_each(|field| formatted.add(text_of(document, field)));
-    let is_extra = |paragraph: &str| {
-        words(paragraph).count() >= FEWEST_WORDS_COMPARED && formatted.share_of(paragraph) < 0.3
-    };
-    let paragraphs: Vec<_> =
-        text.split_inclusive("\n\n").map(|paragraph| (paragraph, is_extra(paragraph))).collect();
-    let extras = || paragraphs.iter().filter(|(_, is_extra)| *is_extra).map(|(paragraph, _)| paragraph.len());
-    let is_rewritten = extras().count() >= REWRITTEN_PARAGRAPHS && 2 * extras().sum::<usize>() > text.len();
-    let body = document.field(Field::Body).end_line();
-    for (paragraph, is_extra) in paragraphs {
-        let concealment = is_extra.then(|| Concealment {
-            ordinary: is_rewritten || is_notice(paragraph),
-            ..Concealment::new("only in the plain-text alternative")
-        });
-        body.push_run(paragraph, concealment);
-    }
-    body.end_line();
-}
-
-/// Whether a paragraph is about the mail itself.
-fn is_notice(paragraph: &str) -> bool {
-    words(paragraph).count() <= NOTICE_WORDS
-        && mentions(paragraph, &["html", "browser", "unsubscribe", "mime"])
 }

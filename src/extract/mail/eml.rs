@@ -11,7 +11,7 @@ use crate::exhibit::limits::NESTING_DEPTH;
 use crate::exhibit::{Document, Field, Gap};
 use crate::extract::embedded::Embedded;
 use crate::extract::prose::has_prose;
-use crate::extract::{Context, Format, Source, charset, html, rtf};
+use crate::extract::{Context, Format, Source, charset};
 
 pub fn read(source: Source, document: &mut Document, context: &mut Context) -> Result<(), Gap> {
     read_message(&charset::without_bom(source.into_bytes()?), document, context)
@@ -75,11 +75,9 @@ impl Walk<'_, '_> {
         let is_body = name.is_none() && !is_attached && Format::by_signature(&content).is_none();
         let text = || decode_text(&content, parameter("charset"));
         match kind {
-            ("text", "html") if is_body => {
-                html::read_into(&text(), Field::HtmlBody, self.document, self.context)
-            }
+            ("text", "html") if is_body => self.bodies.read_html(&text(), self.document, self.context),
             ("text" | "application", "rtf") if parent.is_alternative => {
-                rtf::read_mail_body(&content, self.document, self.context)
+                self.bodies.read_rtf(&content, self.document, self.context)
             }
             ("text", "plain") | ("multipart", _) if is_body || encoding.contains("uu") => {
                 self.bodies.add_plain(&text(), parent.is_alternative);
@@ -91,8 +89,8 @@ impl Walk<'_, '_> {
                 let extension = if matches!(kind, ("message", "rfc822" | "global")) { "eml" } else { kind.1 };
                 let name = name.map_or_else(|| format!("part-{}.{extension}", self.files), str::to_owned);
                 let bytes = file_bytes(content, &encoding, kind.0, parameter("charset"));
-                let is_inline = !is_attached && (disposition.is_some() || parent.is_related);
-                let is_inline = is_inline || (parent.is_related && headers.text("content-id").is_some());
+                let is_inline = (!is_attached && (disposition.is_some() || parent.is_related))
+                    || headers.text("content-id").is_some_and(|id| self.bodies.shows(&id));
                 self.bodies.add_file(Embedded { name, bytes }, is_inline, self.document, self.context)
             }
         }
@@ -102,8 +100,7 @@ impl Walk<'_, '_> {
         self.push_outside_parts(multipart.preamble);
         match multipart.epilogue {
             Some(epilogue) => self.push_outside_parts(epilogue),
-            // Mail programs often leave an inner multipart open; only the outermost shows a cut.
-            None if parent.depth > 0 => {}
+            None if multipart.parts.last().is_some_and(|part| is_evidently_whole(part)) => {}
             None => {
                 self.document.add_gap(Gap::corrupt("the message is cut off: its last part is never closed"))
             }
@@ -131,6 +128,13 @@ impl Walk<'_, '_> {
             push_plain(charset::decode(bytes.trim_ascii(), None).as_ref(), Field::Metadata, self.document);
         }
     }
+}
+
+/// Whether a part ends with a closing boundary or tag of its own. Some mail servers drop the outer one.
+fn is_evidently_whole(part: &[u8]) -> bool {
+    let last_line = part.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    (last_line.starts_with(b"--") && last_line.ends_with(b"--"))
+        || last_line.to_ascii_lowercase().ends_with(b"</html>")
 }
 
 /// An attachment's bytes as they were sent, or in UTF-8 where only the mail says how to read them.

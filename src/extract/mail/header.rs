@@ -1,7 +1,10 @@
 //! The header block of a message or of one of its parts.
 
+use std::sync::LazyLock;
+
 use mail_parser::parsers::MessageStream;
 use mail_parser::{ContentType, HeaderValue};
+use regex::Regex;
 
 use crate::exhibit::{Document, Field};
 use crate::extract::charset;
@@ -35,6 +38,11 @@ const MACHINE_FIELDS: [&str; 22] = [
     "x-ymail",
     "x-ironport",
 ];
+
+/// The words of a `Received` line, and of a report on the sender's domain, which only look like prose.
+static ROUTING_WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r" (?:by|with|id|domain|permitted|designates?) ").expect("the pattern is valid")
+});
 
 /// The name and the rest of a line such as `Subject: Lunch`.
 pub fn split_field(line: &[u8]) -> Option<(&str, &[u8])> {
@@ -120,7 +128,9 @@ impl<'a> Headers<'a> {
 /// Fields that machines write are left out, unless someone has put a sentence there.
 fn push_other(name: &str, value: &[u8], document: &mut Document) {
     let (lower_name, value) = (name.to_ascii_lowercase(), decode(value));
-    if !MACHINE_FIELDS.iter().any(|part| lower_name.contains(part)) || has_prose(&value) {
+    if !MACHINE_FIELDS.iter().any(|part| lower_name.contains(part))
+        || ROUTING_WORDS.split(&value).any(has_prose)
+    {
         document.field(Field::Metadata).push_line(&format!("{name}: {value}"));
     }
 }

@@ -10,7 +10,7 @@ use crate::exhibit::{Document, Field, Gap};
 use crate::extract::bytes::number_at;
 use crate::extract::embedded::Embedded;
 use crate::extract::prose::has_prose;
-use crate::extract::{Context, Format, charset, html, rtf};
+use crate::extract::{Context, Format, charset};
 
 /// Property identifiers, from MS-OXPROPS.
 pub mod id {
@@ -35,6 +35,7 @@ pub mod id {
     pub const ATTACH_METHOD: u16 = 0x3705;
     pub const FILE_NAME: u16 = 0x3707;
     pub const CONTENT_ID: u16 = 0x3712;
+    pub const CONTENT_LOCATION: u16 = 0x3713;
     pub const INTERNET_CODE_PAGE: u16 = 0x3fde;
     pub const MESSAGE_CODE_PAGE: u16 = 0x3ffd;
 }
@@ -110,7 +111,7 @@ pub struct Attachment<I> {
 pub enum Content<I> {
     File(Vec<u8>),
     Message(I),
-    /// An OLE object in the body, as a compound file.
+    /// An OLE object in the body, as a file.
     Object(Vec<u8>),
     /// A link to a file that is kept elsewhere.
     Absent,
@@ -134,7 +135,7 @@ pub fn read_item(mut item: impl Item, document: &mut Document, context: &mut Con
     push_texts(&properties, encoding, &mut bodies, document);
     // One damaged piece must not cost the others.
     let recipients = item.recipients().map(|all| push_recipients(&all, encoding, document));
-    let formatted = read_formatted_body(&properties, document, context);
+    let formatted = read_formatted_body(&properties, &mut bodies, document, context);
     [recipients, formatted].into_iter().filter_map(Result::err).for_each(|gap| document.add_gap(gap));
     let attached = item.attachments().and_then(|attachments| {
         attachments.zip(1..).try_for_each(|(attachment, number)| match attachment {
@@ -209,6 +210,7 @@ fn push_recipients(recipients: &[Properties], encoding: Option<&'static Encoding
 /// Reads the HTML body and the RTF body. A message may have either, or both.
 fn read_formatted_body(
     properties: &Properties,
+    bodies: &mut Bodies,
     document: &mut Document,
     context: &mut Context,
 ) -> Result<(), Gap> {
@@ -216,11 +218,11 @@ fn read_formatted_body(
     for property in properties.0.iter().filter(|property| property.id == id::HTML) {
         let html =
             property.text(encoding).map_or_else(|| charset::decode(&property.bytes, encoding), Cow::from);
-        html::read_into(&html, Field::HtmlBody, document, context)?;
+        bodies.read_html(&html, document, context)?;
     }
     match properties.bytes(id::COMPRESSED_RTF) {
         Some(compressed) if !compressed.is_empty() => {
-            rtf::read_mail_body(&decompress(compressed)?, document, context)
+            bodies.read_rtf(&decompress(compressed)?, document, context)
         }
         _ => Ok(()),
     }
@@ -261,7 +263,9 @@ fn read_attachment(
         .find_map(|wanted| texts.iter().find(|(id, _)| id == wanted))
         .map_or_else(|| format!("attachment-{number}"), |(_, name)| name.clone());
     texts.iter().filter(|(_, text)| *text != name).for_each(|(_, text)| push_prose_lines(text, document));
-    let is_inline = texts.iter().any(|(id, _)| *id == id::CONTENT_ID);
+    let is_inline = texts
+        .iter()
+        .any(|(id, text)| *id == id::CONTENT_LOCATION || (*id == id::CONTENT_ID && bodies.shows(text)));
     match content {
         Content::File(bytes) => bodies.add_file(Embedded { name, bytes }, is_inline, document, context),
         Content::Object(bytes) => bodies.add_file(Embedded { name, bytes }, true, document, context),

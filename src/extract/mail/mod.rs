@@ -1,5 +1,6 @@
 //! Mail: Internet messages (EML, MBOX) and Outlook's items (MSG, PST, TNEF).
 
+mod alternative;
 mod body;
 pub mod eml;
 mod header;

@@ -9,6 +9,7 @@ use cfb::CompoundFile;
 use super::mapi::{self, Attachment, Content, EMBEDDED_MESSAGE, Item, Properties, Property, id, kind};
 use crate::exhibit::{Document, Gap};
 use crate::extract::bytes::Bytes;
+use crate::extract::embedded::is_picture;
 use crate::extract::{Context, Format, Source};
 
 /// Holds the values of fixed size, sixteen bytes a property.
@@ -69,14 +70,18 @@ impl Storage<'_> {
             {
                 Content::Message(object)
             }
-            Some(object) => Content::Object(object.to_compound_file().map_err(damaged)?),
+            Some(object) => Content::Object(object.to_file().map_err(damaged)?),
             None => properties.take(id::ATTACHMENT_DATA).map_or(Content::Absent, Content::File),
         };
         Ok(Attachment { properties, content })
     }
 
-    /// An embedded OLE object as a file of its own.
-    fn to_compound_file(&self) -> io::Result<Vec<u8>> {
+    /// An embedded OLE object as a file of its own: a pasted picture, or else a compound file.
+    fn to_file(&self) -> io::Result<Vec<u8>> {
+        if let Some(picture) = self.stream(&self.path.join("CONTENTS")).ok().filter(|bytes| is_picture(bytes))
+        {
+            return Ok(picture);
+        }
         let mut copy = CompoundFile::create(Cursor::new(Vec::new()))?;
         let entries: Vec<_> = self.file.borrow().walk_storage(&self.path)?.collect();
         for entry in entries.iter().filter(|entry| entry.path() != self.path) {

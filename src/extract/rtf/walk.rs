@@ -89,7 +89,10 @@ impl<'a> Walk<'a> {
             }
             Token::Close => self.close(),
             Token::Word(name, parameter) => match self.destination_of(name, after_star) {
-                Some(destination) => self.enter(destination),
+                Some(destination) => {
+                    self.enter(destination);
+                    self.group.is_fallback |= matches!(name, "nonshppict" | "shprslt");
+                }
                 None => self.apply(name, parameter),
             },
             Token::Text(text) => self.push(text),
@@ -125,7 +128,7 @@ impl<'a> Walk<'a> {
             "sv" => Destination::ShapePropertyValue,
             "pict" => Destination::Picture,
             "objdata" => Destination::Object,
-            "fonttbl" | "stylesheet" | "info" | "nonesttables" => Machinery,
+            "fonttbl" | "stylesheet" | "info" | "nonesttables" | "nonshppict" | "shprslt" => Machinery,
             // These wrap ordinary content, or are ordinary formatting.
             "ud" | "shppict" | "shpinst" | "do" | "cs" | "background" => return None,
             _ if after_star => Machinery,
@@ -163,7 +166,6 @@ impl<'a> Walk<'a> {
             "red" => self.palette.set_component(0, number),
             "green" => self.palette.set_component(1, number),
             "blue" => self.palette.set_component(2, number),
-            "nonshppict" | "shprslt" => self.group.is_fallback = true,
             "background" => self.group.is_page_background = true,
             _ => self.group.look.apply(name, parameter),
         }
