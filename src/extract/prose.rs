@@ -5,6 +5,8 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashSet, FxHasher};
 
+use crate::exhibit::{Document, Field};
+
 /// Words in a row that make a sentence. Names of fonts and products reach it, so when no word is in
 /// lower case it takes one more.
 const WORDS_IN_A_ROW: usize = 4;
@@ -31,8 +33,14 @@ pub fn has_prose(text: &str) -> bool {
     })
 }
 
-/// The comments, string literals and other stretches of code or binary data that hold prose.
-pub fn prose_within(code: &str) -> impl Iterator<Item = &str> {
+/// Appends the comments, string literals and other stretches of code or binary data that hold prose.
+pub fn push_prose(code: &str, field: Field, document: &mut Document) {
+    for prose in prose_within(code) {
+        document.field(field).push_line(prose);
+    }
+}
+
+fn prose_within(code: &str) -> impl Iterator<Item = &str> {
     let is_delimiter = |c: char| {
         matches!(c, '"' | '`' | '{' | '}' | '<' | '>' | '\u{fffd}') || (c.is_control() && !c.is_whitespace())
     };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::embedded::{self, Embedded, decode_base64};
 use super::format::has_extension;
-use super::prose::prose_within;
+use super::prose::push_prose;
 use super::{Context, Format, Source, charset};
 use crate::exhibit::limits::{NESTING_DEPTH, XML_ENTITY_BYTES};
 use crate::exhibit::{Document, Field, Gap};
@@ -99,9 +99,7 @@ impl Walk<'_> {
     }
 
     fn push_prose(&mut self, markup: &str) {
-        for prose in prose_within(markup) {
-            self.document.field(Field::Markup).push_line(prose);
-        }
+        push_prose(markup, Field::Markup, self.document);
     }
 
     fn read_attributes(&mut self, tag: &BytesStart) {

@@ -11,7 +11,7 @@ use flate2::bufread::MultiGzDecoder;
 use tar::EntryType;
 
 pub use self::zip::read_zip;
-use super::prose::prose_within;
+use super::prose::push_prose;
 use super::{Context, Source, charset};
 use crate::exhibit::limits::MIB;
 use crate::exhibit::{Document, Field, Gap};
@@ -34,9 +34,7 @@ pub fn read_tar(mut source: Source, document: &mut Document, context: &mut Conte
         let name = charset::decode(&entry.path_bytes(), None).into_owned();
         if let Ok(Some(extensions)) = entry.pax_extensions() {
             for extension in extensions.flatten().filter(|extension| extension.key() != Ok("path")) {
-                prose_within(&String::from_utf8_lossy(extension.value_bytes())).for_each(|prose| {
-                    document.field(Field::Metadata).push_line(prose);
-                });
+                push_prose(&String::from_utf8_lossy(extension.value_bytes()), Field::Metadata, document);
             }
         }
         let kind = entry.header().entry_type();
@@ -91,10 +89,8 @@ fn read_entry(
             }
         };
         if is_whole && FINDER_SIGNATURES.iter().any(|signature| head.starts_with(signature)) {
-            let metadata = document.field(Field::Metadata).push_line(name);
-            for prose in prose_within(&String::from_utf8_lossy(&head)) {
-                metadata.push_line(prose);
-            }
+            document.field(Field::Metadata).push_line(name);
+            push_prose(&String::from_utf8_lossy(&head), Field::Metadata, document);
             return Ok(());
         }
     }

@@ -15,7 +15,6 @@ use super::embedded::{self, Embedded};
 use super::format::has_extension;
 use super::prose::words;
 use super::{Context, Format, Source, charset};
-use crate::exhibit::limits::HTML_DEPTH;
 use crate::exhibit::{Document, Field, Gap};
 
 /// What only a whole page begins with.
@@ -76,9 +75,8 @@ pub fn read_into(html: &str, body: Field, document: &mut Document, context: &mut
     let is_mail = body == Field::HtmlBody;
     let tree = Tree::parse(html);
     if tree.flattened {
-        let detail =
-            format!("elements nest more than {HTML_DEPTH} deep; their text was read, not their styles");
-        document.add_gap(Gap::limit(detail));
+        document
+            .add_gap(Gap::limit("its elements nest too deep; their text was read, but not all their styles"));
     }
     let page = Page::read(&tree, is_mail, document);
     cause::push_judged(&page.text, &page.hidden, is_mail, document.field(body));

@@ -6,7 +6,7 @@ use super::cause::{Hidden, Role, Roles};
 use super::css::{Cascade, Style};
 use super::tree::{Content, Element, NodeId, ROOT, Tree};
 use crate::exhibit::{Document, Field, Gap};
-use crate::extract::prose::{has_prose, prose_within};
+use crate::extract::prose::{has_prose, push_prose};
 
 /// What a page shows, or would show if nothing were hidden.
 #[derive(Default)]
@@ -176,12 +176,6 @@ fn push_comment(text: &str, document: &mut Document) {
         push_prose(text, Field::Comment, document);
     } else if !text.trim().is_empty() {
         document.field(Field::Comment).push_line(text.trim());
-    }
-}
-
-fn push_prose(code: &str, field: Field, document: &mut Document) {
-    for prose in prose_within(code) {
-        document.field(field).push_line(prose);
     }
 }
 

@@ -43,6 +43,7 @@ fn each_way_of_hiding_is_named() {
         ("letter-spacing:-1em", "squashed to 0% of its width"),
         ("position:absolute;left:-999em", "off the screen"),
         ("margin:0 0 0 -5000px", "off the screen"),
+        ("position:fixed;top:-500px", "off the screen"),
         ("text-indent:-9999px", "off the screen"),
         ("max-height:0;overflow:hidden", "clipped to nothing"),
         ("position:absolute;clip:rect(1px,1px,1px,1px)", "clipped to nothing"),
@@ -160,6 +161,14 @@ fn data_addresses_are_pictures_or_members() {
 fn deep_nesting_keeps_its_text_and_is_a_limit() {
     let document = page("", &format!("{}<p hidden>@@", "<div><span>".repeat(3_000)));
     assert_eq!(unexplained(&document), [(PLANTED, "hidden attribute")]);
+    assert_eq!(gap_reasons(&document), [GapReason::Limit]);
+}
+
+#[test]
+fn formatting_that_multiplies_keeps_its_text_and_is_a_limit() {
+    let fonts: String = (0..100).map(|number| format!("<font id={number}>")).collect();
+    let document = page("", &format!("<p>{fonts}{}<p>@@", "<p>x".repeat(100)));
+    assert!(text_of(&document, Field::Body).contains(PLANTED));
     assert_eq!(gap_reasons(&document), [GapReason::Limit]);
 }
 

@@ -18,7 +18,7 @@ pub const ROOT: NodeId = 0;
 
 pub struct Tree {
     pub nodes: Vec<Node>,
-    /// Whether elements past [`HTML_DEPTH`] were made siblings rather than nested.
+    /// Whether elements were left out, or made siblings, because they nest too deep.
     pub flattened: bool,
 }
 
@@ -60,6 +60,7 @@ impl Tree {
         let guard = DepthGuard {
             builder: TreeBuilder::new(sink, options),
             is_xml: html.trim_start().starts_with("<?xml"),
+            most_nodes: html.len() + HTML_DEPTH,
             too_deep: Cell::new(None),
             flattened: Cell::new(false),
         };
@@ -99,6 +100,9 @@ struct DepthGuard {
     builder: TreeBuilder<Handle, Sink>,
     /// In XHTML `<script/>` is empty; in HTML it would swallow the rest of the page.
     is_xml: bool,
+    /// Unclosed formatting tags are copied into every later paragraph, which can make a page yield far
+    /// more nodes than it has bytes. From here on, no more elements are opened.
+    most_nodes: usize,
     too_deep: Cell<Option<LocalName>>,
     flattened: Cell<bool>,
 }
@@ -118,6 +122,10 @@ impl TokenSink for DepthGuard {
         let Token::TagToken(Tag { kind: TagKind::StartTag, name, self_closing, .. }) = &token else {
             return self.builder.process_token(token, line);
         };
+        if self.builder.sink.nodes.borrow().len() > self.most_nodes {
+            self.flattened.set(true);
+            return self.builder.process_token(Token::CharacterTokens(" ".into()), line);
+        }
         let (name, is_empty) = (name.clone(), *self_closing && self.is_xml);
         if let Some(open) = self.too_deep.take() {
             self.flattened.set(true);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::smime::{self, Envelope};
 use super::{alternative, uuencode};
-use crate::exhibit::{Concealment, Document, Field, Gap};
+use crate::exhibit::{Document, Field, Gap};
 use crate::extract::embedded::{self, Embedded};
 use crate::extract::prose::words;
 use crate::extract::{Context, html, rtf};

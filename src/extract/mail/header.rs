@@ -14,30 +14,11 @@ use crate::extract::prose::has_prose;
 const LONGEST_NAME_BYTES: usize = 100;
 const ADDRESS_FIELDS: [&str; 6] = ["from", "sender", "reply-to", "to", "cc", "bcc"];
 /// Parts of the names of fields that hold signatures, routes and identifiers.
-const MACHINE_FIELDS: [&str; 22] = [
-    "received",
-    "signature",
-    "arc-",
-    "authentication",
-    "message-id",
-    "references",
-    "in-reply-to",
-    "thread-index",
-    "content-",
-    "mime-",
-    "return-path",
-    "delivered-to",
-    "spam",
-    "list-",
-    "autocrypt",
-    "x-google",
-    "x-gm-",
-    "x-ms-",
-    "x-microsoft",
-    "x-ses-",
-    "x-ymail",
-    "x-ironport",
-];
+static MACHINE_FIELDS: LazyLock<Regex> = LazyLock::new(|| {
+    let parts = "(?i-u)received|signature|^arc-|authentication|message-id|references|in-reply-to|thread-index|\
+        ^content-|^mime-|return-path|delivered-to|spam|^list-|autocrypt|^x-(?:google|gm-|ms-|microsoft|ses-|ymail|ironport)";
+    Regex::new(parts).expect("the pattern is valid")
+});
 
 /// The words of a `Received` line, and of a report on the sender's domain, which only look like prose.
 static ROUTING_WORDS: LazyLock<Regex> = LazyLock::new(|| {
@@ -127,10 +108,8 @@ impl<'a> Headers<'a> {
 
 /// Fields that machines write are left out, unless someone has put a sentence there.
 fn push_other(name: &str, value: &[u8], document: &mut Document) {
-    let (lower_name, value) = (name.to_ascii_lowercase(), decode(value));
-    if !MACHINE_FIELDS.iter().any(|part| lower_name.contains(part))
-        || ROUTING_WORDS.split(&value).any(has_prose)
-    {
+    let value = decode(value);
+    if !MACHINE_FIELDS.is_match(name) || ROUTING_WORDS.split(&value).any(has_prose) {
         document.field(Field::Metadata).push_line(&format!("{name}: {value}"));
     }
 }

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_16LE};
+use rustc_hash::FxHashSet;
 
 use super::body::Bodies;
 use super::header::Headers;
 use crate::exhibit::{Document, Field, Gap};
 use crate::extract::bytes::number_at;
 use crate::extract::embedded::Embedded;
-use crate::extract::prose::has_prose;
+use crate::extract::prose::{has_prose, push_prose};
 use crate::extract::{Context, Format, charset};
 
 /// Property identifiers, from MS-OXPROPS.
@@ -59,6 +60,11 @@ pub struct Property {
     pub id: u16,
     pub kind: u16,
     pub bytes: Vec<u8>,
+}
+
+/// Whether a property is worth loading. Most binary ones are keys and identifiers.
+pub fn is_needed(id: u16, kind: u16) -> bool {
+    kind != kind::BINARY || matches!(id, id::HTML | id::COMPRESSED_RTF | id::ATTACHMENT_DATA)
 }
 
 #[derive(Default)]
@@ -152,7 +158,7 @@ fn push_texts(
     bodies: &mut Bodies,
     document: &mut Document,
 ) {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let mut texts: Vec<_> = properties.texts(encoding).collect();
     texts.sort_by_key(|(id, _)| *id);
     for (id, text) in texts {
@@ -164,7 +170,7 @@ fn push_texts(
             id::TRANSPORT_HEADERS => {
                 let (headers, rest) = Headers::split(text.as_bytes());
                 headers.push_metadata(Field::Metadata, document);
-                push_prose_lines(&String::from_utf8_lossy(rest), document);
+                push_prose(&String::from_utf8_lossy(rest), Field::Metadata, document);
                 continue;
             }
             id::HTML => continue,
@@ -181,12 +187,6 @@ fn push_texts(
         if seen.insert((label, text.clone())) && !is_repeat {
             document.field(field).push_line(&format!("{label}{text}"));
         }
-    }
-}
-
-fn push_prose_lines(text: &str, document: &mut Document) {
-    for line in text.lines().filter(|line| has_prose(line)) {
-        document.field(Field::Metadata).push_line(line);
     }
 }
 
@@ -262,7 +262,10 @@ fn read_attachment(
     let name = ([id::FILE_NAME, id::SHORT_FILE_NAME, id::DISPLAY_NAME].iter())
         .find_map(|wanted| texts.iter().find(|(id, _)| id == wanted))
         .map_or_else(|| format!("attachment-{number}"), |(_, name)| name.clone());
-    texts.iter().filter(|(_, text)| *text != name).for_each(|(_, text)| push_prose_lines(text, document));
+    texts
+        .iter()
+        .filter(|(_, text)| *text != name)
+        .for_each(|(_, text)| push_prose(text, Field::Metadata, document));
     let is_inline = texts
         .iter()
         .any(|(id, text)| *id == id::CONTENT_LOCATION || (*id == id::CONTENT_ID && bodies.shows(text)));

@@ -52,12 +52,12 @@ pub fn split_line(bytes: &[u8]) -> (&[u8], &[u8]) {
 pub fn decode_transfer<'a>(body: &'a [u8], encoding: &str) -> (Cow<'a, [u8]>, &'a [u8]) {
     let encoding = encoding.to_ascii_lowercase();
     if encoding.contains("base64") {
-        let has_words = |line: &[u8]| memchr::memchr(b' ', line.trim_ascii()).is_some();
-        let text_start = (memchr::memchr(b' ', body).and_then(|_| {
-            let mut lines = body.split_inclusive(|&byte| byte == b'\n');
-            lines.find(|line| has_words(line)).map(|line| line.as_ptr().addr() - body.as_ptr().addr())
-        }))
-        .unwrap_or(body.len());
+        let is_encoded = |line: &&[u8]| memchr::memchr(b' ', line.trim_ascii()).is_none();
+        let lines = body.split_inclusive(|&byte| byte == b'\n');
+        let text_start = match memchr::memchr(b' ', body) {
+            Some(_) => lines.take_while(is_encoded).map(<[u8]>::len).sum(),
+            None => body.len(),
+        };
         (decode_base64(body).into(), &body[text_start..])
     } else if encoding.contains("quoted-printable") {
         (decode_quoted_printable(body).into(), &[])

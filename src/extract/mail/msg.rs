@@ -105,7 +105,9 @@ impl Item for Storage<'_> {
                 // The stream's header varies in length, so the entries are counted from its end.
                 let table = self.stream(entry.path()).map_err(damaged)?;
                 properties.extend(table.rchunks_exact(FIXED_ENTRY_BYTES).filter_map(integer_property));
-            } else if let Some((id, kind)) = value_tag(entry.name()) {
+            } else if let Some((id, kind)) = value_tag(entry.name())
+                && mapi::is_needed(id, kind)
+            {
                 properties.push(Property { id, kind, bytes: self.stream(entry.path()).map_err(damaged)? });
             }
         }

@@ -9,7 +9,7 @@ mod token;
 mod walk;
 
 use self::walk::Walk;
-use super::prose::prose_within;
+use super::prose::push_prose;
 use super::{Context, Format, Source, charset, embedded, html};
 use crate::exhibit::{Document, Field, Gap};
 
@@ -30,9 +30,7 @@ pub fn read_mail_body(rtf: &[u8], document: &mut Document, context: &mut Context
     let Some(wrapped) = encapsulated::unwrap(rtf) else {
         return read_laid_out(rtf, Field::HtmlBody, document, context);
     };
-    for prose in wrapped.rest.split(';').flat_map(prose_within) {
-        document.field(Field::Markup).push_line(prose);
-    }
+    wrapped.rest.split(';').for_each(|entry| push_prose(entry, Field::Markup, document));
     html::read_into(&wrapped.html, Field::HtmlBody, document, context)?;
     ended(wrapped.is_whole)
 }

@@ -3,7 +3,7 @@
 use super::look::{Look, Palette, Row};
 use super::token::Token;
 use crate::exhibit::{Colour, Concealment, Document, Field};
-use crate::extract::prose::{prose_within, words};
+use crate::extract::prose::{push_prose, words};
 
 /// An index or contents entry is a heading, not a sentence.
 const INDEX_ENTRY_WORDS: usize = 8;
@@ -210,9 +210,7 @@ impl<'a> Walk<'a> {
     }
 
     fn push_prose(&mut self, text: &str) {
-        for prose in text.split(';').flat_map(prose_within) {
-            self.document.field(Field::Markup).push_line(prose);
-        }
+        text.split(';').for_each(|entry| push_prose(entry, Field::Markup, self.document));
     }
 
     /// Deals with what the current destination has gathered.

@@ -1,12 +1,16 @@
 //! Turns an element's declarations into the facts that decide whether its text shows.
 
 use super::syntax::{function, terms};
-use super::value::{DEFAULT_FONT_PX, PX_PER_PT, Paint, SCREEN_WIDTH_PX, factor, font_size, length};
+use super::value::{
+    DEFAULT_FONT_PX, PX_PER_PT, Paint, SCREEN_HEIGHT_PX, SCREEN_WIDTH_PX, factor, font_size, length,
+};
 use crate::exhibit::{Appearance, Colour};
 use crate::extract::html::tree::Element;
 
 /// Layouts pull boxes left or up by up to half a page's width in order to centre them.
 const OFF_SCREEN_BEFORE_PX: f32 = -900.0;
+/// They do that with margins and transforms; `left` and `top` themselves stay near zero.
+const OFF_SCREEN_OFFSET_PX: f32 = -400.0;
 const OFF_SCREEN_RIGHT_PX: f32 = 3.0 * SCREEN_WIDTH_PX;
 /// No letter shows through a window this narrow.
 const PINHOLE_PX: f32 = 3.0;
@@ -273,7 +277,11 @@ impl<'a> Declared<'a> {
         match property {
             "position" => own.is_positioned = matches!(value, "absolute" | "fixed" | "relative"),
             "left" | "top" => own.offset[axis] = px(value),
-            "right" | "bottom" => own.offset[axis] = shift(value).map(|px| -px).or(own.offset[axis]),
+            // These count from the far edge.
+            "right" | "bottom" => {
+                let far_edge = [SCREEN_WIDTH_PX, SCREEN_HEIGHT_PX][axis];
+                own.offset[axis] = own.offset[axis].or(shift(value).map(|px| far_edge - px));
+            }
             "margin-left" | "margin-top" => own.margin[axis] = shift(value),
             "margin" => {
                 let sides: Vec<_> = terms(value).map(shift).collect();
@@ -338,7 +346,11 @@ impl Own {
             [offset, self.margin[axis], self.translation[axis]].iter().flatten().sum::<f32>()
         });
         let x = x + self.indent.unwrap_or(0.0);
-        !(OFF_SCREEN_BEFORE_PX..OFF_SCREEN_RIGHT_PX).contains(&x) || y < OFF_SCREEN_BEFORE_PX
+        let is_placed_outside =
+            self.is_positioned && self.offset.iter().flatten().any(|&px| px < OFF_SCREEN_OFFSET_PX);
+        is_placed_outside
+            || !(OFF_SCREEN_BEFORE_PX..OFF_SCREEN_RIGHT_PX).contains(&x)
+            || y < OFF_SCREEN_BEFORE_PX
     }
 
     fn is_collapsed(&self) -> bool {

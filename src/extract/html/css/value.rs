@@ -4,7 +4,7 @@ use super::syntax::{function, split, terms};
 use crate::exhibit::Colour;
 
 pub const SCREEN_WIDTH_PX: f32 = 1280.0;
-const SCREEN_HEIGHT_PX: f32 = 800.0;
+pub const SCREEN_HEIGHT_PX: f32 = 800.0;
 pub const DEFAULT_FONT_PX: f32 = 16.0;
 pub const PX_PER_PT: f32 = 4.0 / 3.0;
 
@@ -95,6 +95,7 @@ fn media_term_holds(term: &str) -> bool {
     match length(wanted, DEFAULT_FONT_PX, 0.0).filter(|_| name.contains("width") || name.contains("height")) {
         Some(px) if name.contains("min-") || bound.starts_with('>') => screen >= px,
         Some(px) => screen <= px,
+        None if name.contains("min-") => true,
         None => matches!(wanted, "light" | "landscape" | "hover" | "fine" | "no-preference" | "0" | ""),
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::store::{Node, Store, damaged};
 use crate::exhibit::Gap;
 use crate::extract::bytes::{Bytes, number_at};
-use crate::extract::mail::mapi::{Properties, Property, kind};
+use crate::extract::mail::mapi::{Properties, Property, is_needed, kind};
 
 const HEAP_SIGNATURE: u8 = 0xec;
 /// An identifier, a type and a value or the way to it.
@@ -132,6 +132,7 @@ impl<'a> Heap<'a> {
 
     fn push_property(&self, id: u16, kind: u16, value: u32, properties: &mut Properties) -> Result<(), Gap> {
         let values = match kind {
+            _ if !is_needed(id, kind) => Vec::new(),
             kind::INTEGER => vec![value.to_le_bytes().to_vec()],
             kind::ANSI | kind::UNICODE | kind::BINARY | kind::OBJECT => vec![self.value(value)?.concat()],
             _ if matches!(kind ^ kind::MULTIPLE, kind::ANSI | kind::UNICODE) => {

@@ -72,6 +72,13 @@ fn text_around_the_parts_is_read() {
 }
 
 #[test]
+fn a_footer_after_base64_is_read() {
+    let document = read("a.eml", encoded("From: Ana", b"body") + "\nSent to the list");
+    assert!(text_of(&document, Field::Body).starts_with("body"));
+    assert_eq!(text_of(&document, Field::Metadata), "Sent to the list\n");
+}
+
+#[test]
 fn attachments_nested_messages_and_other_parts_are_members() {
     for (part, member) in [
         (
