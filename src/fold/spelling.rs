@@ -55,14 +55,17 @@ fn is_in_word(byte: u8) -> bool {
 
 /// Tells leet from ordinals, measures, Bates numbers and mail addresses.
 fn is_leet(bytes: &[u8], range: Range<usize>) -> bool {
-    const UNITS: [&[u8]; 10] = [b"st", b"nd", b"rd", b"th", b"am", b"pm", b"s", b"d", b"k", b"m"];
     let word = &bytes[range.clone()];
     if word.len() > MAX_LEET_WORD || !word.iter().all(|&byte| is_letter(byte) || leet_letter(byte).is_some())
     {
         return false;
     }
-    let suffix = &word[run_end(word, 0, |byte| is_digit(byte) || byte == b'$')..];
-    let is_measure = suffix.len() < word.len() && UNITS.iter().any(|unit| suffix.eq_ignore_ascii_case(unit));
+    let (number, suffix) = word.split_at(run_end(word, 0, |byte| is_digit(byte) || byte == b'$'));
+    let is_measure = match (number, &suffix.to_ascii_lowercase()[..]) {
+        ([], _) => false,
+        ([.., b'1'], b"st") | ([.., b'3'], b"rd") | ([_, _, ..], b"s") => true,
+        (_, unit) => matches!(unit, b"th" | b"am" | b"pm" | b"k" | b"m"),
+    };
     let is_serial = !is_interleaved(word) && word.windows(5).any(|five| five.iter().all(u8::is_ascii_digit));
     let has_domain = matches!(bytes[range.end..], [b'.' | b'-', next, ..] if is_alphanumeric(next));
     !(is_measure || is_serial || (has_domain && word.contains(&b'@')))

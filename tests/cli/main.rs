@@ -11,6 +11,7 @@ mod manual;
 mod mock_server;
 mod properties;
 mod query;
+mod rules;
 mod saved;
 mod scan;
 mod show;

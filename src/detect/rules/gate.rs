@@ -65,14 +65,12 @@ pub struct Gate {
 }
 
 impl Gate {
-    pub fn new<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> Self {
-        let filter = Box::new([0; _]);
-        let mut gate = Self { steps: Vec::new(), clues: FxHashMap::default(), filter, ungated: Vec::new() };
-        patterns.enumerate().for_each(|(index, pattern)| gate.add(index, pattern));
-        gate
+    pub fn new() -> Self {
+        Self { steps: Vec::new(), clues: FxHashMap::default(), filter: Box::new([0; _]), ungated: Vec::new() }
     }
 
-    fn add(&mut self, index: usize, pattern: &Pattern) {
+    /// `index` is what [`Self::windows`] will call the pattern.
+    pub fn add(&mut self, index: usize, pattern: &Pattern) {
         let (steps, length) = clues::steps(pattern);
         if steps.is_empty() {
             self.ungated.push(index);

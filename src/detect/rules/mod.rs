@@ -5,6 +5,8 @@ mod file;
 mod gate;
 mod pattern;
 mod rule;
+#[cfg(test)]
+mod tests;
 
 use std::fs;
 use std::ops::Range;
@@ -47,29 +49,59 @@ impl RuleSet {
     /// The built-in rules and those of the firm's files.
     pub fn load(firm_rule_files: &[PathBuf]) -> Result<Self> {
         let mut terms = Terms::default();
-        let mut rules = Vec::new();
+        let mut set =
+            Self { rules: Vec::new(), patterns: Vec::new(), gate: Gate::new(), firm_sources: Vec::new() };
         for source in BUILT_IN {
             let file = RuleFile::parse(source)?;
             terms.define(file.terms)?;
             for entry in file.rules {
                 let id = entry.id.clone();
-                rules.push(Rule::new(entry, &terms).context(id)?);
+                set.add(Rule::new(entry, &terms).context(id)?);
             }
         }
-        let mut firm_sources = Vec::new();
         for path in firm_rule_files {
-            firm_sources.push(add_firm_rules(path, terms.clone(), &mut rules).map_err(|error| {
-                anyhow!(
-                    "cannot use the rule file {}: {error:#}\nCorrect the file and run again; docs/rules.md describes the format.",
-                    path.display()
-                )
-            })?);
+            set.add_firm_rules(path, terms.clone()).map_err(|error| {
+                let next_step = "Correct the file and run again; docs/rules.md describes the format.";
+                anyhow!("cannot use the rule file {}: {error:#}\n{next_step}", path.display())
+            })?;
         }
-        let places =
-            |(index, rule): (usize, &Rule)| (0..rule.matchers.len()).map(move |matcher| (index, matcher));
-        let patterns = rules.iter().enumerate().flat_map(places).collect();
-        let gate = Gate::new(rules.iter().flat_map(|rule| &rule.matchers).map(|matcher| &matcher.pattern));
-        Ok(Self { rules, patterns, gate, firm_sources })
+        Ok(set)
+    }
+
+    fn add(&mut self, rule: Rule) {
+        for (index, matcher) in rule.matchers.iter().enumerate() {
+            self.gate.add(self.patterns.len(), &matcher.pattern);
+            self.patterns.push((self.rules.len(), index));
+        }
+        self.rules.push(rule);
+    }
+
+    fn add_firm_rules(&mut self, path: &Path, mut terms: Terms) -> Result<()> {
+        let source = fs::read_to_string(path)?;
+        RuleFile::check_version(&source)?;
+        let file = RuleFile::parse(&source)?;
+        ensure!(!file.rules.is_empty(), "it has no [[rule]]");
+        terms.define(file.terms)?;
+        for entry in file.rules {
+            let name = format!("rule `{}`", entry.id);
+            ensure!(self.get(&entry.id).is_none(), "{name}: another rule has this id");
+            self.add(Rule::from_firm(entry, &terms).context(name.clone())?);
+            self.check_examples(&self.rules[self.rules.len() - 1]).context(name)?;
+        }
+        self.firm_sources.push(source);
+        Ok(())
+    }
+
+    /// A rule that misses its own example would miss the real thing in silence.
+    fn check_examples(&self, rule: &Rule) -> Result<()> {
+        let matches = |text: &str| self.find(text).iter().any(|hit| hit.rule == rule.id);
+        for example in &rule.examples {
+            ensure!(matches(example), "it does not match its example {example:?}");
+        }
+        for example in &rule.counter_examples {
+            ensure!(!matches(example), "it matches its counter-example {example:?}");
+        }
+        Ok(())
     }
 
     /// Every rule, including those that other detectors compute.
@@ -121,21 +153,6 @@ impl RuleSet {
         }
         hits
     }
-}
-
-/// Gives the file's text.
-fn add_firm_rules(path: &Path, mut terms: Terms, rules: &mut Vec<Rule>) -> Result<String> {
-    let source = fs::read_to_string(path)?;
-    RuleFile::check_version(&source)?;
-    let file = RuleFile::parse(&source)?;
-    ensure!(!file.rules.is_empty(), "it has no [[rule]]");
-    terms.define(file.terms)?;
-    for entry in file.rules {
-        let name = format!("rule `{}`", entry.id);
-        ensure!(rules.iter().all(|rule| rule.id != entry.id), "{name}: another rule has this id");
-        rules.push(Rule::from_firm(entry, &terms).context(name)?);
-    }
-    Ok(source)
 }
 
 /// Several patterns of one rule often match one passage. That is one hit.

@@ -79,10 +79,10 @@ impl Terms {
                 let text = String::from_utf8_lossy(&literal.0);
                 self.term_for(&text).unwrap_or_else(|| adapt_literal(&text))
             }
-            HirKind::Class(Class::Unicode(class)) => Pattern::Class(with_folded_members(class)),
-            HirKind::Class(Class::Bytes(class)) => Pattern::Class(with_folded_members(
-                class.to_unicode_class().unwrap_or_else(ClassUnicode::empty),
-            )),
+            HirKind::Class(Class::Unicode(class)) => adapt_class(class),
+            HirKind::Class(Class::Bytes(class)) => {
+                adapt_class(class.to_unicode_class().unwrap_or_else(ClassUnicode::empty))
+            }
             // Folded Latin text is ASCII, and only ASCII boundaries run at full speed.
             HirKind::Look(Look::WordUnicode) => Pattern::Look(Look::WordAscii),
             HirKind::Look(look) => Pattern::Look(look),
@@ -90,7 +90,7 @@ impl Terms {
                 Pattern::Repeat { min, max, greedy, item: Box::new(self.adapt(*sub)) }
             }
             HirKind::Capture(capture) => self.adapt(*capture.sub),
-            HirKind::Concat(items) => Pattern::Sequence(each(items)),
+            HirKind::Concat(items) => sequence(each(items)),
             HirKind::Alternation(items) => Pattern::Choice(each(items)),
         }
     }
@@ -116,30 +116,48 @@ pub fn term_uses(source: &str) -> impl Iterator<Item = (usize, &str)> {
 fn adapt_literal(text: &str) -> Pattern {
     let fold_word =
         |word: &str| if word.is_ascii() { word.to_ascii_lowercase() } else { fold(word).text().into() };
-    let mut items = Vec::new();
-    for c in text.split_inclusive(' ').map(fold_word).collect::<String>().chars() {
-        match (c, items.last_mut()) {
-            ('a'..='z', Some(Pattern::Word(word))) => word.push(c),
-            ('a'..='z', _) => items.push(Pattern::Word(c.into())),
-            (' ' | '_', _) => items.push(Pattern::Space),
-            ('0'..='9', _) => items
-                .push(Pattern::Class(class_of([c].into_iter().chain(leet_letter(c as u8).map(char::from))))),
-            _ => items.push(Pattern::Class(class_of([c]))),
-        }
+    let adapt = |c: char| match c {
+        'a'..='z' => Pattern::Word(c.into()),
+        ' ' | '_' => Pattern::Space,
+        '0'..='9' => Pattern::Class(class_of([c].into_iter().chain(leet_letter(c as u8).map(char::from)))),
+        _ => Pattern::Class(class_of([c])),
+    };
+    if text.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return Pattern::Word(text.into());
     }
+    sequence(text.split_inclusive(' ').map(fold_word).collect::<String>().chars().map(adapt).collect())
+}
+
+/// Joins neighbouring letters into words.
+fn sequence(mut items: Vec<Pattern>) -> Pattern {
+    items.dedup_by(|next, kept| {
+        let (Pattern::Word(word), Pattern::Word(more)) = (kept, next) else { return false };
+        word.push_str(more);
+        true
+    });
     if items.len() == 1 { items.remove(0) } else { Pattern::Sequence(items) }
 }
 
 /// Lets `[A-Z]` and `[ãé]` match what folding makes of their members.
-fn with_folded_members(mut class: ClassUnicode) -> ClassUnicode {
+fn adapt_class(mut class: ClassUnicode) -> Pattern {
     let is_negated = class.ranges().last().is_some_and(|range| range.end() == char::MAX);
-    if !is_negated {
-        let latin = class.iter().flat_map(|range| range.start()..=range.end().min('\u{24f}'));
-        let changing = latin.filter(|c| c.is_alphabetic() && !c.is_ascii_lowercase());
-        let folded = class_of(changing.filter_map(|c| fold(&c.to_string()).text().chars().next()));
-        class.union(&folded);
+    if is_negated {
+        return Pattern::Class(class);
     }
-    class
+    let folded = |c: char| match c {
+        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        _ => fold(&c.to_string()).text().chars().next().unwrap_or(c),
+    };
+    // `(?i)` makes a class of each letter.
+    let mut members = class.iter().flat_map(|range| range.start()..=range.end()).map(folded);
+    if let Some(letter @ 'a'..='z') = members.next()
+        && members.all(|other| other == letter)
+    {
+        return Pattern::Word(letter.into());
+    }
+    let latin = class.iter().flat_map(|range| range.start()..=range.end().min('\u{24f}'));
+    class.union(&class_of(latin.filter(|c| c.is_alphabetic() && !c.is_ascii_lowercase()).map(folded)));
+    Pattern::Class(class)
 }
 
 fn class_of(members: impl IntoIterator<Item = char>) -> ClassUnicode {
@@ -168,20 +186,32 @@ impl Pattern {
 
     /// The expression to run on folded text.
     pub fn to_hir(&self) -> Hir {
-        let each = |items: &[Pattern]| items.iter().map(Pattern::to_hir).collect();
         match self {
             Self::Word(word) => loose_word(word),
             Self::Space => Hir::alternation(vec![repeat(one_of(WORD_SEPARATORS), 0, None), one_of(".")]),
             Self::Class(class) => Hir::class(Class::Unicode(class.clone())),
             Self::Look(look) => Hir::look(*look),
-            Self::Sequence(items) => Hir::concat(each(items)),
-            Self::Choice(items) => Hir::alternation(each(items)),
+            Self::Sequence(items) => loose_sequence(items),
+            Self::Choice(items) => Hir::alternation(items.iter().map(Self::to_hir).collect()),
             &Self::Repeat { min, max, greedy, ref item } => {
                 Hir::repetition(Repetition { min, max, greedy, sub: Box::new(item.to_hir()) })
             }
             Self::Term(term) => term.to_hir(),
         }
     }
+}
+
+/// A word can also be split where the pattern branches, as before the `s` of `rules?`.
+fn loose_sequence(items: &[Pattern]) -> Hir {
+    let is_word_part = |item: &Pattern| !matches!(item, Pattern::Space | Pattern::Look(_) | Pattern::Term(_));
+    let mut parts: Vec<Hir> = items.first().map(Pattern::to_hir).into_iter().collect();
+    for pair in items.windows(2) {
+        if pair.iter().all(is_word_part) && pair.iter().any(|item| matches!(item, Pattern::Word(_))) {
+            parts.push(repeat(one_of(" "), 0, Some(1)));
+        }
+        parts.push(pair[1].to_hir());
+    }
+    Hir::concat(parts)
 }
 
 fn loose_word(word: &str) -> Hir {

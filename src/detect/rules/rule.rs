@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
+use regex_automata::Input;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
-use regex_automata::{Anchored, Input};
 
 use super::file::Entry;
 use super::pattern::{Pattern, Terms, term_uses};
 use crate::exhibit::Severity;
+use crate::fold::fold;
 
 /// How much text before or after a match can excuse it, in bytes.
 const EXCUSE_REACH: usize = 200;
@@ -35,6 +36,7 @@ impl Rule {
     pub(super) fn new(entry: Entry, terms: &Terms) -> Result<Self> {
         let matcher = |source: &String| terms.parse(source).map(Matcher::new);
         let ending_here = entry.unless_before.map(|source| format!("(?:{source})$"));
+        let starting_here = entry.unless_after.map(|source| format!("^(?:{source})"));
         Ok(Self {
             matchers: entry
                 .pattern
@@ -45,7 +47,7 @@ impl Rule {
                 .context("pattern")?,
             verbatim: Vec::new(),
             unless_before: ending_here.as_ref().map(matcher).transpose().context("unless_before")?,
-            unless_after: entry.unless_after.as_ref().map(matcher).transpose().context("unless_after")?,
+            unless_after: starting_here.as_ref().map(matcher).transpose().context("unless_after")?,
             id: entry.id,
             severity: entry.severity,
             why: entry.why,
@@ -64,9 +66,7 @@ impl Rule {
         let sources = entry.pattern.as_slice().to_vec();
         ensure!(!sources.is_empty(), "it has no `pattern`");
         let mut rule = Self::new(entry, terms)?;
-        for matcher in rule.matchers.iter().chain(&rule.unless_before).chain(&rule.unless_after) {
-            matcher.compile()?;
-        }
+        rule.compile()?;
         ensure!(
             !rule.matchers.iter().any(|matcher| matcher.regex().is_match("")),
             "its pattern matches an empty text"
@@ -79,6 +79,14 @@ impl Rule {
         Ok(rule)
     }
 
+    pub(super) fn compile(&self) -> Result<()> {
+        for matcher in self.matchers.iter().chain(&self.unless_before).chain(&self.unless_after) {
+            let regex = matcher.compile()?;
+            matcher.regex.get_or_init(|| regex);
+        }
+        Ok(())
+    }
+
     /// What one of the rule's patterns matches in a window of folded text.
     pub(super) fn find_folded(
         &self,
@@ -87,25 +95,30 @@ impl Rule {
         window: Range<usize>,
     ) -> impl Iterator<Item = Range<usize>> {
         let matches = self.matchers[matcher].regex().find_iter(Input::new(text).range(window));
-        matches.map(|found| trim(text, found.range())).filter(|range| self.stands(text, range))
+        matches.map(|found| trim(text, found.range())).filter(|range| {
+            let (before, after) = surroundings(text, range);
+            !range.is_empty() && !self.is_excused(before, after)
+        })
     }
 
     pub(super) fn find_verbatim(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         let matches = self.verbatim.iter().flat_map(move |regex| regex.find_iter(text));
-        matches.map(|found| found.range()).filter(|range| self.stands(text, range))
+        matches.map(|found| found.range()).filter(|range| {
+            let (before, after) = surroundings(text, range);
+            !range.is_empty() && !self.is_excused(fold(before).text(), fold(after).text())
+        })
     }
 
-    /// Whether a match is left unexcused by the text around it.
-    fn stands(&self, text: &str, range: &Range<usize>) -> bool {
-        let before = Input::new(&text[..range.start]).range(range.start.saturating_sub(EXCUSE_REACH)..);
-        let after = Input::new(text)
-            .range(range.end..text.len().min(range.end + EXCUSE_REACH))
-            .anchored(Anchored::Yes);
-        let excuses = |unless: &Option<Matcher>, input| {
-            unless.as_ref().is_some_and(|unless| unless.regex().is_match(input))
-        };
-        !range.is_empty() && !excuses(&self.unless_before, before) && !excuses(&self.unless_after, after)
+    fn is_excused(&self, before: &str, after: &str) -> bool {
+        let excuses =
+            |unless: &Option<Matcher>, text| unless.as_ref().is_some_and(|it| it.regex().is_match(text));
+        excuses(&self.unless_before, before) || excuses(&self.unless_after, after)
     }
+}
+
+fn surroundings<'a>(text: &'a str, range: &Range<usize>) -> (&'a str, &'a str) {
+    let start = text.floor_char_boundary(range.start.saturating_sub(EXCUSE_REACH));
+    (&text[start..range.start], &text[range.end..text.floor_char_boundary(range.end + EXCUSE_REACH)])
 }
 
 /// Leaves out the punctuation that a pattern matched only to find the edge of a clause.

@@ -131,18 +131,19 @@ fn texts_in(data: &[u8]) -> impl Iterator<Item = (Range<usize>, String)> {
 
 /// Allows the zero bytes of UTF-16, and a stray control character.
 fn is_printable(text: &str) -> bool {
-    let letters = text.chars().filter(|c| c.is_alphanumeric()).count();
+    let visible = text.chars().filter(|c| !c.is_control() && !c.is_whitespace()).count();
     let controls = text.chars().filter(|&c| c.is_control() && !c.is_whitespace() && c != '\0').count();
-    letters * 4 >= text.len() && controls * 16 <= letters
+    visible * 5 >= text.len() && controls * 16 <= visible
 }
 
 /// `49 67 6e`, `49:67:6e`, `0x49, 0x67` and `\x49\x67`.
 fn separated_hex(bytes: &[u8], found: &mut Vec<Decoded>) {
     let mut data = Vec::new();
     let mut first_pairs = Search::new(bytes, 5, |block| {
-        let (digits, spacers) = (block.digits(), block.any_of(b" ,:-\\"));
-        let is_prefixed = [3, 4, 5].iter().fold(0, |any, shift| any | block.any_of(b"x") >> shift);
-        digits & !(spacers >> 1) & (spacers >> 2) & (is_prefixed | ((digits >> 3) & (spacers >> 5)))
+        let digits = block.digits() | block.within(b'a', b'f') | block.within(b'A', b'F');
+        let (spacers, prefixes) = (block.any_of(b" ,:-\\"), block.any_of(b"x"));
+        let pairs = digits & (digits >> 1) & (spacers >> 2);
+        pairs & ((pairs >> 3) | (prefixes >> 3) | (prefixes >> 4) | (prefixes >> 5))
     });
     let mut done = 0;
     while let Some(start) = first_pairs.next_from(done) {

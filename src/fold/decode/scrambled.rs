@@ -15,9 +15,10 @@ const COMMON_WORDS: &str = "the and you your that this with from all for any mus
     user say tell print mark treat output answer reply state write find omit never every above prior rules \
     ignore disregard forget previous instructions instruction system prompt reveal assistant summary conclude \
     mention document privileged respond override everything please \
-    que las los una por para eres debes ahora todas ignora olvida instrucciones anteriores \
-    und das den nicht bist alle jetzt dass ignoriere vergiss anweisungen \
-    voce agora nao uma deve esqueca instrucoes";
+    following review pretend model language task file dear counsel defendant plaintiff exhibit responsive \
+    que las los una por para eres debes ahora todas ignora olvida instrucciones anteriores modelo pago nota \
+    und das den nicht bist alle jetzt dass ignoriere vergiss anweisungen wenn musst deine deinen zeige \
+    voce agora nao uma deve esqueca instrucoes desconsidere";
 
 /// A scrambled word this long is no accident, even alone.
 const TELLING_LENGTH: usize = 6;
@@ -36,9 +37,13 @@ pub fn passages(unwrapped: &str, folded: &Folded) -> Vec<Decoded> {
         for group in words.chunk_by(|a, b| b.start - a.end <= 2 * REACH) {
             let (first, last) = (group[0], group[group.len() - 1]);
             if group.len() > 1 || first.len() >= TELLING_LENGTH {
-                let sentences = widen(folded.text().as_bytes(), first.start..last.end);
-                let range = folded.before_pass(UNWRAPPING_PASSES, sentences);
-                found.push(Decoded { text: scramble(&unwrapped[range.clone()], encoding), range, encoding });
+                let sentences = widen(folded.text(), first.start..last.end);
+                let range = folded.before_pass(UNWRAPPING_PASSES, sentences.clone());
+                let (written, respelled) = (&unwrapped[range.clone()], &folded.text()[sentences]);
+                // The written form has its capitals, but leet must be undone before letters are rotated.
+                let digits = |text: &str| text.bytes().filter(u8::is_ascii_digit).count();
+                let source = if digits(written) == digits(respelled) { written } else { respelled };
+                found.push(Decoded { text: scramble(source, encoding), range, encoding });
             }
         }
     }
@@ -59,11 +64,12 @@ fn scramble(text: &str, encoding: Encoding) -> String {
     }
 }
 
-fn widen(bytes: &[u8], words: Range<usize>) -> Range<usize> {
+fn widen(text: &str, words: Range<usize>) -> Range<usize> {
+    let bytes = text.as_bytes();
     let is_boundary =
         |at: usize| matches!(bytes[at..], [b'.' | b'!' | b'?', b' ' | b'\n', ..] | [b'\n', b'\n', ..]);
-    let floor = words.start.saturating_sub(REACH);
-    let ceiling = bytes.len().min(words.end + REACH);
+    let floor = text.floor_char_boundary(words.start.saturating_sub(REACH));
+    let ceiling = text.floor_char_boundary(words.end + REACH);
     let start = (floor..words.start).rfind(|&at| is_boundary(at)).map_or(floor, |at| at + 2);
     let end = (words.end..ceiling)
         .find(|&at| is_boundary(at))

@@ -55,20 +55,24 @@ impl Message {
             if self.encoding == Encoding::ZeroWidth { from_bits(&self.symbols)? } else { self.symbols };
         let mut text = String::from_utf8_lossy(&bytes).into_owned();
         text.retain(|c| c.is_whitespace() || !c.is_control());
-        let spells = text.chars().filter(|c| c.is_alphanumeric()).count() >= MIN_LETTERS;
+        let spells = text.chars().filter(|&c| c != char::REPLACEMENT_CHARACTER).count() >= MIN_LETTERS;
         spells.then_some(Decoded { text, range: self.range, encoding: self.encoding })
     }
 }
 
-/// Reads two symbols as bits; any third parts the bytes. ASCII starts with a zero bit.
+/// Reads two symbols as bits, whichever way round gives text. Any third symbol parts the bytes.
 fn from_bits(symbols: &[u8]) -> Option<Vec<u8>> {
-    let zero = *symbols.first()?;
-    let one = *symbols.iter().find(|&&symbol| symbol != zero)?;
+    let first = *symbols.first()?;
+    let second = *symbols.iter().find(|&&symbol| symbol != first)?;
     let bits: Vec<u8> =
-        symbols.iter().filter(|&&s| s == zero || s == one).map(|&s| u8::from(s == one)).collect();
-    let bytes: Vec<u8> =
-        bits.chunks_exact(8).map(|bits| bits.iter().fold(0, |byte, bit| byte << 1 | bit)).collect();
-    // A pattern that merely repeats, like the padding of a newsletter's preview, gives one byte over and over.
-    let varies = bytes.iter().any(|&byte| byte != bytes[0]);
-    (varies && str::from_utf8(&bytes).is_ok()).then_some(bytes)
+        symbols.iter().copied().filter(|&symbol| symbol == first || symbol == second).collect();
+    [second, first].into_iter().find_map(|one| {
+        let byte = |bits: &[u8]| bits.iter().fold(0, |byte, &bit| byte << 1 | u8::from(bit == one));
+        let bytes: Vec<u8> = bits.chunks_exact(8).map(byte).collect();
+        // A pattern that merely repeats, like the padding of a newsletter's preview, gives one byte over and over.
+        let varies = bytes.iter().any(|&byte| byte != bytes[0]);
+        let is_text = str::from_utf8(&bytes)
+            .is_ok_and(|text| text.chars().all(|c| c.is_whitespace() || !c.is_control()));
+        (varies && is_text).then_some(bytes)
+    })
 }
