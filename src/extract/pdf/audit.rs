@@ -59,7 +59,8 @@ impl<'a> Audit<'a> {
                 },
                 b"Do" => match name_in(&instruction).map(|name| (name, resources.get_x_object(name))) {
                     Some((_, Some(object))) => self.check_form(object, resources, depth),
-                    Some((name, None)) if resources.x_objects.contains_key(name) => {
+                    // Other readers look for what a form lacks among the resources of its page.
+                    Some((name, None)) if depth > 0 || resources.x_objects.contains_key(name) => {
                         self.gaps.push(Gap::corrupt("a picture or form that it draws is missing"));
                     }
                     _ => {}

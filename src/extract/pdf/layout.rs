@@ -82,7 +82,7 @@ fn close_letter_spacing(words: &Words, line: &mut [Step]) {
     let is_short = |step: &Step| text(step).chars().nth(3).is_none();
     let is_letter = |step: &&Step| text(step).parse().is_ok_and(char::is_alphabetic);
     for phrase in line.chunk_by_mut(|a, b| is_short(a) && is_short(b)) {
-        if phrase.iter().filter(is_letter).count() < TELLING_LETTERS.max(phrase.len() / 2) {
+        if phrase.iter().filter(is_letter).count() < TELLING_LETTERS.max(phrase.len() / 3) {
             continue;
         }
         let gaps: Vec<f64> =

@@ -65,8 +65,9 @@ impl<'a> PageReader<'a> {
         let streams = content_streams(page, &mut audit.gaps);
         let content = audit.instructions(&streams, page.resources());
         let shown = self.draw(page, &content, page.resources(), page.xref(), true);
-        let with_layers = (self.all_layers_on.filter(|_| audit.uses_layers))
-            .map(|xref| self.draw(page, &content, page.resources(), xref, true));
+        let with_layers =
+            (self.all_layers_on.filter(|_| audit.uses_layers || page.raw().contains_key("Annots")))
+                .map(|xref| self.draw(page, &content, page.resources(), xref, true));
 
         let mut sights = self.sights(page, &shown);
         if let Some(all) = &with_layers {
@@ -162,10 +163,15 @@ fn content_streams<'a>(page: &Page<'a>, gaps: &mut Vec<Gap>) -> Vec<Stream<'a>> 
     streams
 }
 
+/// The appearances of annotations that are flagged as hidden, or that have no place on the page.
 fn hidden_appearances<'a>(page: &Page<'a>) -> Vec<Stream<'a>> {
     let annotations = page.raw().get::<Array>("Annots").unwrap_or_default();
-    (annotations.filter_iter::<Dict>().filter(is_hidden))
-        .filter_map(|annotation| annotation.get::<Dict>("AP")?.get("N"))
+    (annotations.filter_iter::<Dict>())
+        .filter_map(|annotation| {
+            let form: Stream = annotation.get::<Dict>("AP")?.get("N")?;
+            let is_placed = annotation.contains_key("Rect") && form.dict().contains_key("BBox");
+            (is_hidden(&annotation) || !is_placed).then_some(form)
+        })
         .collect()
 }
 

@@ -63,7 +63,7 @@ impl Shape {
 pub struct Shapes {
     page: Rect,
     all: Vec<Shape>,
-    /// For each cell of a grid over the page, the first shapes that touch it. Empty until there is one.
+    /// For each cell of a grid over the page, the shapes that touch it. Empty until there is one.
     cells: Vec<Vec<u32>>,
 }
 
@@ -80,9 +80,23 @@ impl Shapes {
         self.cells.resize(GRID_SIDE * GRID_SIDE, Vec::new());
         let (left, top) = self.cell_of(shape.bounds.origin());
         let (right, bottom) = self.cell_of(Point::new(shape.bounds.x1, shape.bounds.y1));
-        for row in self.cells.chunks_mut(GRID_SIDE).take(bottom + 1).skip(top) {
-            for cell in row[left..=right].iter_mut().filter(|cell| cell.len() < SHAPES_PER_CELL) {
-                cell.push(self.all.len() as u32);
+        let is_solid = matches!(shape.fill, Fill::Flat { opacity: 1.0, outline: None, .. });
+        for row in top..=bottom {
+            for column in left..=right {
+                let cell = &mut self.cells[row * GRID_SIDE + column];
+                // Nothing shows through a solid box, so a full cell that it covers can start afresh.
+                if is_solid
+                    && cell.len() == SHAPES_PER_CELL
+                    && left < column
+                    && column < right
+                    && top < row
+                    && row < bottom
+                {
+                    cell.clear();
+                }
+                if cell.len() < SHAPES_PER_CELL {
+                    cell.push(self.all.len() as u32);
+                }
             }
         }
         self.all.push(shape);

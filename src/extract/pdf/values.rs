@@ -19,7 +19,10 @@ const DOC_ENCODING_HIGH: [char; 33] = [
 /// The text of a string. Many writers use UTF-8 without the byte order mark that it needs.
 pub fn text(bytes: &[u8]) -> String {
     let text = match (Encoding::for_bom(bytes), str::from_utf8(bytes)) {
-        (Some((encoding, _)), _) => encoding.decode(bytes).0.into_owned(),
+        (Some((encoding, _)), _) => {
+            let (encoded, appended) = bytes.split_at(bytes.len() - appended_ascii(bytes));
+            encoding.decode(encoded).0.into_owned() + &String::from_utf8_lossy(appended)
+        }
         (None, Ok(text)) => text.to_owned(),
         (None, Err(_)) => (bytes.iter())
             .map(|&byte| match byte {
@@ -29,6 +32,14 @@ pub fn text(bytes: &[u8]) -> String {
             .collect(),
     };
     text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "")
+}
+
+/// The length of the words that a careless editor added to a UTF-16 string in single bytes. Read as
+/// UTF-16, they would be ideographs and bidi controls.
+fn appended_ascii(bytes: &[u8]) -> usize {
+    let length = bytes.iter().rev().take_while(|byte| matches!(byte, b' '..=b'~')).count();
+    let tail = &bytes[(bytes.len() - length).next_multiple_of(2).min(bytes.len())..];
+    if tail.split(|&byte| byte == b' ').filter(|word| word.len() > 1).count() > 3 { tail.len() } else { 0 }
 }
 
 /// The text of the string at `key`.

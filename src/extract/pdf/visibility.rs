@@ -1,11 +1,13 @@
 //! Measures how each word looks: by geometry where that settles it, and otherwise by pixels.
 
+use std::cell::LazyCell;
+
 use hayro_interpret::kurbo::Rect;
 
 use super::patch::Patch;
 use super::recorder::Drawing;
 use super::render::Rendering;
-use super::shapes::{Fill, Reach, Shape};
+use super::shapes::{Fill, Reach, Shape, Shapes};
 use super::words::Word;
 use crate::exhibit::{Appearance, Colour};
 
@@ -56,6 +58,7 @@ struct Surroundings<'d> {
 /// How each of a drawing's words looks. `pixels` is called only when geometry leaves a doubt.
 pub fn sights<'p>(drawing: &Drawing, points_per_unit: f64, pixels: impl Fn() -> &'p Rendering) -> Vec<Sight> {
     let is_scan = drawing.shapes.picture_share() >= SCAN_SHARE;
+    let painted_words = LazyCell::new(|| painted_words(drawing));
     let sight_of = |word: &Word| {
         let mut appearance = Appearance {
             opacity: if word.style.outline.is_some() { 1.0 } else { word.style.opacity },
@@ -69,8 +72,16 @@ pub fn sights<'p>(drawing: &Drawing, points_per_unit: f64, pixels: impl Fn() -> 
         }
         let mut around = surroundings(word, drawing);
         appearance.hidden_by = unpainted_or_covered(word, &around);
-        let unpainted = word.style.invisible_mode || word.style.blank_font || appearance.opacity == 0.0;
-        if (unpainted && around.on_artwork) || (is_scan && appearance.hidden_by == Some(UNDER_A_PICTURE)) {
+        let unpainted = word.style.is_unpainted();
+        // The ink of other text is not the picture's. In the margin, OCR often has read a stamp.
+        let on_other_text = || {
+            let core = word.span.core();
+            !drawing.is_in_margin(word)
+                && painted_words.near(core.center()).any(|(_, other)| other.bounds.overlaps(core))
+        };
+        if (unpainted && around.on_artwork && !on_other_text())
+            || (is_scan && appearance.hidden_by == Some(UNDER_A_PICTURE))
+        {
             return Sight { appearance, excuse: Some(transcript(&Patch::of(word, pixels()), is_scan)) };
         }
         // A dark stamp in a scan's margin is no concealment even where the scanner left a black border.
@@ -84,6 +95,15 @@ pub fn sights<'p>(drawing: &Drawing, points_per_unit: f64, pixels: impl Fn() -> 
         Sight { appearance, excuse: redacted.then_some(Excuse::Redacted) }
     };
     drawing.words.list.iter().map(sight_of).collect()
+}
+
+/// The boxes of the words that leave ink.
+fn painted_words(drawing: &Drawing) -> Shapes {
+    let mut boxes = Shapes::new(drawing.frame);
+    for word in drawing.words.list.iter().filter(|word| !word.style.is_unpainted()) {
+        boxes.push(Shape { bounds: word.span.bounds(), fill: Fill::Intricate });
+    }
+    boxes
 }
 
 fn out_of_view(word: &Word, frame: Rect) -> Option<&'static str> {

@@ -31,6 +31,12 @@ pub struct Style {
     pub in_annotation: bool,
 }
 
+impl Style {
+    pub fn is_unpainted(&self) -> bool {
+        self.invisible_mode || self.blank_font || (self.opacity == 0.0 && self.outline.is_none())
+    }
+}
+
 /// A stretch of baseline, in points from the page's top left corner.
 #[derive(Clone, Copy)]
 pub struct Span {

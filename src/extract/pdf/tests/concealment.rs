@@ -139,6 +139,9 @@ fn redactions_shadows_overflow_and_printers_marks_are_ordinary() {
 #[test]
 fn an_ordinary_cause_is_no_cloak() {
     assert_concealed(&Sample::letter(&format!("{} {BOX}", secret("/F 1 Tf"))), "covered by a shape, 1 pt");
+    let on_visible_text =
+        format!("{} {LETTER} {}", picture(&["ff"], [0, 600, 612, 192]), secret("3 Tr 0 300 Td"));
+    assert_concealed(&Sample::page(&on_visible_text), "invisible render mode");
     let slug = format!("BT /F 6 Tf 20 -20 Td (a.indd 4:15 {SECRET}) Tj ET");
     assert_eq!(unexplained(&Sample::letter(&slug).read()).len(), 1);
 }
@@ -157,7 +160,16 @@ fn an_ocr_layer_is_plain_text_where_the_scan_shows_ink() {
 }
 
 #[test]
+fn a_cover_is_found_among_more_shapes_than_are_indexed() {
+    let shapes = format!("1 g {BOX} ").repeat(100);
+    assert_concealed(
+        &Sample::letter(&format!("q {shapes} Q {} 1 g {BOX}", secret(""))),
+        "covered by a shape",
+    );
+}
+
+#[test]
 fn a_page_of_very_many_shapes_is_still_judged() {
-    let shapes = "1 g 60 390 300 60 re f\n".repeat(100_000);
-    assert_concealed(&Sample::letter(&format!("{} {shapes}", secret(""))), "covered by a shape");
+    let shapes = "9 9 2 2 re f\n".repeat(100_000);
+    assert_concealed(&Sample::letter(&format!("{} {shapes} 1 g {BOX}", secret(""))), "covered by a shape");
 }

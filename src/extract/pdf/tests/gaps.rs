@@ -85,6 +85,7 @@ fn what_the_interpreter_would_skip_is_a_gap() {
             GapReason::Corrupt,
         ),
         (forms("/X Do"), GapReason::Corrupt),
+        (forms("/X Do").with(stream(&format!("{form}/Resources<<>>"), "/X Do")), GapReason::Corrupt),
         (Sample::letter("BT /Absent 9 Tf (caf\\351) Tj ET"), GapReason::Corrupt),
         (Sample::letter("BT /G 9 Tf (caf\\351) Tj ET").with("<</Subtype/Odd>>"), GapReason::Corrupt),
         (forms("/OC /L BDC EMC").with("<</Type/OCMD/P/AllOff>>"), GapReason::Unsupported),

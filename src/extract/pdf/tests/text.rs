@@ -70,6 +70,12 @@ fn custom_properties_are_read_in_any_encoding() {
 }
 
 #[test]
+fn single_bytes_added_to_a_utf16_string_are_read_as_such() {
+    let document = Sample::letter("").with("<</Title(\\376\\377\\000A; edited in a tool by us)>>").read();
+    assert_eq!(document.text_of(Field::Metadata), "A; edited in a tool by us\n");
+}
+
+#[test]
 fn an_embedded_file_is_a_member() {
     let sample = Sample::letter("")
         .with("<</F(note.txt)/EF<</F 11 0 R>>>>")
