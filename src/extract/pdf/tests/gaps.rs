@@ -36,8 +36,9 @@ fn a_logo_is_counted_and_a_blank_page_is_no_gap() {
 #[test]
 fn a_scanned_page_is_rendered_so_that_ocr_reads_it() {
     let page = Sample::page(&format!("{} {}", picture(&["ff"], [0, 0, 612, 792]), secret("")));
-    let image = scans(page.bytes(), OcrScope::Scans).remove(0).unwrap();
-    assert_eq!(imagesize::blob_size(&image).unwrap().width / 10, 255);
+    let strip = Sample { page: "/CropBox[0 370 360 440]", ..page };
+    let image = scans(strip.bytes(), OcrScope::Scans).remove(0).unwrap();
+    assert!((1499..=1500).contains(&imagesize::blob_size(&image).unwrap().width), "five inches at 300 dpi");
     if let Some(ocr) = Ocr::find(None).unwrap() {
         assert_eq!(ocr.recognise(&image).unwrap(), SECRET);
     }
