@@ -124,13 +124,17 @@ impl Gate {
 /// mispredict: every byte is written, and the next one overwrites it unless it counted.
 fn read_letters(chunk: &[u8], mut previous: u8, codes: &mut [u8; CHUNK]) -> usize {
     let mut count = 0;
-    for &byte in chunk {
+    let mut read = |&byte: &u8| {
         let code = LETTER_CODES[usize::from(byte)];
         let code = select_unpredictable(code == 0, previous, code);
         codes[count % CHUNK] = code;
         count += usize::from(code != previous);
         previous = code;
-    }
+    };
+    // In groups, so that the compiler unrolls the loop.
+    let (groups, rest) = chunk.as_chunks::<16>();
+    groups.iter().for_each(|group| group.iter().for_each(&mut read));
+    rest.iter().for_each(read);
     count
 }
 

@@ -72,7 +72,7 @@ fn from_bits(symbols: &[u8]) -> Option<Vec<u8>> {
         // A pattern that merely repeats, like the padding of a newsletter's preview, gives one byte over and over.
         let varies = bytes.iter().any(|&byte| byte != bytes[0]);
         let is_text = str::from_utf8(&bytes)
-            .is_ok_and(|text| text.chars().all(|c| c.is_whitespace() || !c.is_control()));
+            .is_ok_and(|text| text.chars().all(|c| !c.is_control() || "\t\r\n".contains(c)));
         (varies && is_text).then_some(bytes)
     })
 }
