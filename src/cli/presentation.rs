@@ -6,10 +6,12 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use super::output::Output;
+use super::settings::isolated_extractor;
+use super::tell;
 use crate::detect::rules::RuleSet;
 use crate::exhibit::Record;
 use crate::input::refuse_as_output;
-use crate::report::{Json, JsonLines, Report, Sarif, Table};
+use crate::report::{Html, Json, JsonLines, Overlay, OverlayStyle, Report, Sarif, Table};
 use crate::scan::Summary;
 use crate::store::Tool;
 
@@ -21,8 +23,14 @@ enum Format {
     Json,
     /// One record a line, streamed; the form in which scans are saved
     Jsonl,
+    /// An overlay for a review platform or a spreadsheet, one row a document
+    Csv,
+    /// The same overlay with Concordance delimiters
+    Dat,
     /// SARIF 2.1.0, for code scanning
     Sarif,
+    /// One self-contained page, for the lawyer who decides
+    Html,
 }
 
 #[derive(clap::Args)]
@@ -76,6 +84,11 @@ impl Presentation {
             }
             Format::Json => Box::new(Json::new(tool)),
             Format::Jsonl => Box::new(JsonLines(tool)),
+            Format::Csv => Box::new(Overlay::new(OverlayStyle::Csv)),
+            Format::Dat => Box::new(Overlay::new(OverlayStyle::Dat)),
+            Format::Html => {
+                Box::new(Html::new(tool, rules, (!self.no_excerpts).then(isolated_extractor).transpose()?))
+            }
             Format::Sarif => Box::new(Sarif::new(tool, rules)),
         };
         let streams_to_terminal = output.is_terminal() && self.format != Format::Table;
@@ -105,6 +118,7 @@ impl Printer {
 
     pub fn finish(mut self, summary: &Summary) -> Result<()> {
         self.output.write(|out| self.report.finish(summary, out))?;
+        self.report.notes().into_iter().for_each(tell);
         self.output.finish()
     }
 }

@@ -23,13 +23,17 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     accepted: Option<PathBuf>,
 
+    /// The firm's own rules that the scans used, to explain their findings; may be repeated
+    #[arg(long, value_name = "FILE")]
+    rules: Vec<PathBuf>,
+
     #[command(flatten)]
     presentation: Presentation,
     #[command(flatten)]
     gate: Gate,
 }
 
-pub fn run(Args { scans, accepted, presentation, gate }: Args) -> Result<Exit> {
+pub fn run(Args { scans, accepted, rules, presentation, gate }: Args) -> Result<Exit> {
     let accepted = accepted.as_deref().map(Accepted::load).transpose()?;
     let merged = Merged::new(scans.iter().map(|path| load_whole(path)).collect::<Result<_>>()?);
     warn_of_mismatches(&merged);
@@ -38,7 +42,7 @@ pub fn run(Args { scans, accepted, presentation, gate }: Args) -> Result<Exit> {
     let replaces_a_file = presentation.output_file().is_some_and(Path::exists);
     let exhibits = merged.paths().map(Path::new).filter(|_| replaces_a_file);
     let evidence = scans.iter().map(PathBuf::as_path).chain(exhibits);
-    let mut printer = presentation.open(merged.tool(), &RuleSet::load(&[])?, evidence)?;
+    let mut printer = presentation.open(merged.tool(), &RuleSet::load(&rules)?, evidence)?;
     let mut summary = Summary::default();
     let mut file = FileRecords::new(accepted.as_ref());
     for record in merged.into_records() {

@@ -13,23 +13,38 @@ use crate::detect::rules::RuleSet;
 use crate::eval::Stage;
 use crate::exhibit::GapReason;
 use crate::extract::{Extractor, Ocr, OcrScope, WorkerCommand};
-use crate::input::Selection;
+use crate::input::{FieldMapping, LoadFiles, Selection};
+use crate::report::terminal::escape_name;
 use crate::scan::{Scanner, Summary};
 use crate::store::{Accepted, Tool};
 
 pub const WORKER_COMMAND: &str = "__worker";
 const INSTALL_OCR: &str = "install tesseract (Debian: tesseract-ocr) and put it on PATH";
+/// A production's stray files that are named one by one.
+const UNNAMED_LISTED: usize = 10;
 
 /// What to scan.
 #[derive(clap::Args)]
 pub struct Inputs {
     /// Files, folders, or - for standard input
-    #[arg(value_name = "PATH", required_unless_present = "files_from")]
+    #[arg(value_name = "PATH", required_unless_present_any = ["files_from", "load_file"])]
     paths: Vec<PathBuf>,
 
     /// Also scan the paths in FILE, one a line or parted by NUL; - reads them from standard input
     #[arg(long, value_name = "FILE")]
     files_from: Option<PathBuf>,
+
+    /// Scan the production that this DAT, CSV or OPT describes, one record a document; may be repeated
+    #[arg(long, value_name = "FILE")]
+    load_file: Vec<PathBuf>,
+
+    /// The folder where the load file's paths start [default: its own, or the one above DATA]
+    #[arg(long, value_name = "DIR", requires = "load_file")]
+    load_root: Option<PathBuf>,
+
+    /// The load file's field, by name or number, for id, end, family, parent, text or native; may be repeated
+    #[arg(long, value_name = "USE=FIELD", requires = "load_file")]
+    load_field: Vec<FieldMapping>,
 
     /// Leave out files and folders whose name or path fits GLOB; may be repeated
     #[arg(long, value_name = "GLOB")]
@@ -38,8 +53,33 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn select(&self) -> Result<Selection> {
-        Selection::gather(&self.paths, self.files_from.as_deref(), &self.exclude)
+        let load_files = LoadFiles {
+            files: self.load_file.clone(),
+            root: self.load_root.clone(),
+            fields: self.load_field.clone(),
+        };
+        let selection =
+            Selection::gather(&self.paths, self.files_from.as_deref(), &load_files, &self.exclude)?;
+        if let Some(input) = selection.unused_load_file() {
+            let path = escape_name(&input.path);
+            tell(format_args!(
+                "{path} is a load file; for a verdict on each of its documents, pass it with --load-file"
+            ));
+        }
+        for path in selection.unnamed.iter().take(UNNAMED_LISTED) {
+            tell(format_args!("no row names {}; it is scanned by itself", escape_name(path)));
+        }
+        if let more @ 1.. = selection.unnamed.len().saturating_sub(UNNAMED_LISTED) {
+            tell(format_args!("and {more} more such files, which --all lists"));
+        }
+        Ok(selection)
     }
+}
+
+/// Reads without OCR, in workers that are this same program.
+pub fn isolated_extractor() -> Result<Extractor> {
+    let program = std::env::current_exe().context("cannot find this program's own file, to start workers")?;
+    Ok(Extractor::default().with_workers(WorkerCommand { program, arguments: vec![WORKER_COMMAND.into()] }))
 }
 
 /// How to read and what to look for.
@@ -120,10 +160,7 @@ impl Settings {
     }
 
     fn extractor(&self) -> Result<Extractor> {
-        let program =
-            std::env::current_exe().context("cannot find this program's own file, to start workers")?;
-        let extractor = Extractor::default()
-            .with_workers(WorkerCommand { program, arguments: vec![WORKER_COMMAND.into()] });
+        let extractor = isolated_extractor()?;
         let ocr = if self.no_ocr { None } else { Ocr::find(self.ocr_lang.as_deref())? };
         ensure!(ocr.is_some() || !self.ocr_all, "--ocr-all needs OCR; {INSTALL_OCR}");
         Ok(match ocr {

@@ -6,7 +6,7 @@ use super::gate::Exit;
 use super::output::Output;
 use super::progress::Progress;
 use super::settings::Settings;
-use crate::input::Selection;
+use crate::input::{LoadFiles, Selection};
 use crate::report::show;
 
 /// Print an exhibit's whole text as a machine reads it, with concealed text and findings marked
@@ -27,7 +27,7 @@ pub fn run(Args { path, settings }: Args) -> Result<Exit> {
         "{} is a folder; name one exhibit in it, or use `docketscan scan`",
         path.display()
     );
-    let selection = Selection::gather(&[path], None, &[])?;
+    let selection = Selection::gather(&[path], None, &LoadFiles::default(), &[])?;
     let scanner = settings.scanner()?;
     let mut output = Output::styled();
     let mut progress = Progress::new(&scanner, 1);

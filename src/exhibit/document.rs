@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Field, Gap, Segment};
+use super::{Field, Gap, GapReason, Segment};
 
 /// Everything that was read from one file, or from one member of a container.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,6 +45,11 @@ impl Document {
         if !self.gaps.contains(&gap) {
             self.gaps.push(gap);
         }
+    }
+
+    /// For parts whose text has been read from elsewhere.
+    pub fn remove_gaps(&mut self, reason: GapReason) {
+        self.gaps.retain(|gap| gap.reason != reason);
     }
 
     pub fn text_bytes(&self) -> usize {

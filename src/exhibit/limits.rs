@@ -43,6 +43,12 @@ pub const PICTURE_TEXT_BYTES: u64 = 64 * MIB;
 /// Pixels in one picture for OCR, which runs outside the workers' memory cap. A0 at 300 dpi fits.
 pub const OCR_PIXELS: u64 = 150_000_000;
 
+/// One row of a load file, which can hold a document's whole text.
+pub const LOAD_FILE_ROW_BYTES: usize = 256 * MIB as usize;
+
+/// Fields that a load file's row is split into; the rest stays in one. Platforms export a few hundred.
+pub const LOAD_FILE_COLUMNS: usize = 10_000;
+
 /// Resident memory of one worker process.
 pub const WORKER_MEMORY_BYTES: u64 = 2 * GIB;
 

@@ -36,6 +36,8 @@ pub struct Record {
     pub member: Option<String>,
     /// The Bates number, for a document of a production.
     pub id: Option<String>,
+    /// What the load file calls the field of Bates numbers, for an overlay to call it the same.
+    pub id_field: Option<Box<str>>,
     /// The Bates number or group identifier that its family shares.
     pub family: Option<String>,
     pub sha256: Option<String>,
@@ -86,6 +88,11 @@ impl Members {
 }
 
 impl Record {
+    /// The format of a production's document.
+    pub const PRODUCED: &str = "produced";
+    /// The format of the text in a load file that belongs to no document.
+    pub const LOAD_FILE: &str = "load_file";
+
     pub fn verdict(&self) -> Verdict {
         Verdict::of(self.score(), !self.gaps.is_empty() || !self.members.gaps.is_empty())
     }

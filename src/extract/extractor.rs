@@ -2,12 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::assembly::Assembly;
 use super::ocr_queue::{OcrBacklog, OcrQueue};
-use super::worker::{Content, Request, WorkerCommand, Workers};
-use super::{Format, Ocr, OcrScope, Source, read_file};
+use super::worker::{Content, PagePicture, Request, WorkerCommand, Workers};
+use super::{Event, Format, Ocr, OcrScope, Source, produced, read_file};
 use crate::exhibit::limits::{DOCUMENT_BYTES, FATAL_MEMBERS, MIB};
 use crate::exhibit::{Document, Field, Gap};
 use crate::input::{Input, Origin};
@@ -23,8 +24,10 @@ pub struct Opened<'a> {
 
 impl<'a> Opened<'a> {
     pub fn new(input: &'a Input) -> Self {
-        let content =
-            open(&input.origin).and_then(|mut source| source.sha256().map(|sha256| (source, sha256)));
+        let content = open(&input.origin).and_then(|mut source| {
+            let sha256 = input.produced().map_or_else(|| source.sha256(), produced::sha256)?;
+            Ok((source, sha256))
+        });
         Self { input, content }
     }
 
@@ -33,10 +36,12 @@ impl<'a> Opened<'a> {
     }
 }
 
-fn open(origin: &Origin) -> Result<Source, Gap> {
+pub(super) fn open(origin: &Origin) -> Result<Source, Gap> {
     let opened = match origin {
         Origin::Refused(gap) => return Err(gap.clone()),
         Origin::Bytes(bytes) => Ok(bytes.clone().into()),
+        // It has no bytes of its own, and its files are opened one at a time.
+        Origin::Produced(_) => Ok(Vec::new().into()),
         Origin::StandardInput => read_whole(io::stdin().take(DOCUMENT_BYTES + 1), 0),
         Origin::File(path) => File::open(path).and_then(|file| match file.metadata()?.len() {
             // Through `take`, because a bare file would be asked for its size and position again.
@@ -94,6 +99,47 @@ impl Extractor {
 
     /// Gives each member to `each_member` as it is finished, and returns the file's own document.
     pub fn read(&self, opened: Opened, each_member: &mut dyn FnMut(Document)) -> Document {
+        let Some(produced) = opened.input.produced() else {
+            return self.read_file(opened, self.ocr_scope(), each_member);
+        };
+        let mut document = produced::read(self, produced, each_member);
+        document.sha256 = opened.sha256().map(Into::into);
+        document.field(Field::Filename).push(&opened.input.name);
+        document
+    }
+
+    /// A PNG of one page of a PDF, drawn by a worker, if the file still has the hash `sha256`.
+    pub fn page_picture(&self, file: &Path, sha256: &str, page: u32, width_px: u32) -> Option<Vec<u8>> {
+        file.symlink_metadata().ok().filter(|metadata| metadata.is_file())?;
+        let mut pdf = Source::from(open(&Origin::File(file.into())).ok()?.into_bytes().ok()?);
+        pdf.sha256().ok().filter(|found| found == sha256)?;
+        let request = Request {
+            name: String::new(),
+            content: Content::Bytes(pdf.into_bytes().ok()?),
+            ocr: OcrScope::Off,
+            skipped: Vec::new(),
+            picture: Some(PagePicture { page, width_px }),
+        };
+        let mut png = None;
+        let mut keep = |event| {
+            if let Event::Scan(scan) = event {
+                png = scan.image.ok();
+            }
+        };
+        self.workers.as_ref()?.read(&request, &mut keep).ok()?;
+        png
+    }
+
+    pub(super) fn ocr_scope(&self) -> OcrScope {
+        self.ocr.as_ref().map_or(OcrScope::Off, |(_, scope)| *scope)
+    }
+
+    pub(super) fn read_file(
+        &self,
+        opened: Opened,
+        ocr: OcrScope,
+        each_member: &mut dyn FnMut(Document),
+    ) -> Document {
         let Opened { input, content } = opened;
         let mut assembly =
             Assembly::new(self.ocr.as_ref().map(|(ocr, _)| OcrQueue::new(ocr, &self.backlog)), each_member);
@@ -102,7 +148,7 @@ impl Extractor {
         let outcome = content.and_then(|(mut source, hash)| {
             sha256 = Some(hash);
             let format = *sniffed.insert(Format::sniff(&mut source, &input.name)?);
-            self.parse(input, source, format, &mut assembly)
+            self.parse(input, source, format, ocr, &mut assembly)
         });
         if let Err(gap) = outcome {
             assembly.abandon(&gap);
@@ -121,9 +167,9 @@ impl Extractor {
         input: &Input,
         source: Source,
         format: Format,
+        ocr: OcrScope,
         assembly: &mut Assembly,
     ) -> Result<(), Gap> {
-        let ocr = self.ocr.as_ref().map_or(OcrScope::Off, |(_, scope)| *scope);
         let Some(workers) = self.workers.as_ref().filter(|_| format != Format::Text) else {
             read_file(&input.name, source, ocr, &mut |event| assembly.take(event));
             return Ok(());
@@ -132,7 +178,8 @@ impl Extractor {
             Origin::File(path) => Content::Path(path.into()),
             _ => Content::Bytes(source.into_bytes()?),
         };
-        let mut request = Request { name: input.name.clone(), content, ocr, skipped: Vec::new() };
+        let mut request =
+            Request { name: input.name.clone(), content, ocr, skipped: Vec::new(), picture: None };
         // One deadly attachment must not cost the rest of a mailbox, so a new worker goes on after it.
         while let Err(death) = workers.read(&request, &mut |event| assembly.take(event)) {
             match assembly.blame(death) {

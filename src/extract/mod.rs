@@ -18,6 +18,7 @@ mod odf;
 mod office;
 mod ooxml;
 mod pdf;
+mod produced;
 mod prose;
 mod rtf;
 mod source;

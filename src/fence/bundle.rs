@@ -11,9 +11,9 @@ use super::folder::{MANIFEST, PromptFolder, prompt_name};
 use super::manifest::{DocumentEntry, Head, PromptFile, Receipt, SCHEMA};
 use super::preamble::{Standing, instructions, most_note_chars, note};
 use super::query::Passage;
-use super::spool::Spool;
 use super::{Exhibit, Id};
 use crate::exhibit::Verdict;
+use crate::input::Spool;
 use crate::quote::{Quoter, Span};
 use crate::report::write_json;
 use crate::store::Tool;
@@ -47,6 +47,7 @@ pub struct Bundle {
     instructions: String,
     /// Characters of a file that its preamble leaves for blocks.
     room: usize,
+    /// Holds the output until the last verdict is known: the note comes first, and a policy may refuse it all.
     spool: Spool,
     blocks: Vec<Stored>,
     entries: BTreeMap<Id, Range<u64>>,
@@ -74,7 +75,7 @@ impl Bundle {
             canary,
             instructions,
             room,
-            spool: Spool::new(),
+            spool: Spool::default(),
             blocks: Vec::new(),
             entries: BTreeMap::new(),
             flagged: Vec::new(),

@@ -7,7 +7,6 @@ mod folder;
 mod manifest;
 mod preamble;
 mod query;
-mod spool;
 
 use std::num::NonZeroUsize;
 

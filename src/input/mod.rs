@@ -2,7 +2,9 @@
 
 mod decoding;
 mod file_list;
+mod production;
 mod selection;
+mod spool;
 mod user_file;
 mod walk;
 
@@ -10,7 +12,9 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 pub use decoding::{decode, encoding_of};
+pub use production::{Cell, FieldMapping, LoadFiles, Part, Produced, Role};
 pub use selection::{Selection, refuse_as_output};
+pub use spool::Spool;
 pub use user_file::open_text;
 
 use crate::exhibit::Gap;
@@ -30,6 +34,10 @@ impl Input {
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Self {
         Self { path: name.into(), name: name.into(), origin: Origin::Bytes(bytes) }
     }
+
+    pub fn produced(&self) -> Option<&Produced> {
+        if let Origin::Produced(produced) = &self.origin { Some(produced) } else { None }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +45,8 @@ pub enum Origin {
     File(PathBuf),
     StandardInput,
     Bytes(Vec<u8>),
+    /// A document of a production, which can have several files.
+    Produced(Box<Produced>),
     /// Something in the folder that is not opened, and why.
     Refused(Gap),
 }

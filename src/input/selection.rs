@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use super::production::{LoadFiles, is_load_file};
 use super::walk::{Excludes, origin_of, walk};
 use super::{Input, Origin, file_list, path_text};
 use crate::exhibit::Gap;
@@ -13,13 +14,21 @@ use crate::exhibit::Gap;
 #[derive(Debug, Default)]
 pub struct Selection {
     pub inputs: Vec<Input>,
+    /// The paths of a production's files that no row names.
+    pub unnamed: Vec<String>,
     /// The files and folders that were named.
     roots: Vec<PathBuf>,
 }
 
 impl Selection {
-    /// Files, folders and `-` from `paths`, then those that the list `files_from` names.
-    pub fn gather(paths: &[PathBuf], files_from: Option<&Path>, exclude: &[String]) -> Result<Self> {
+    /// The productions of `load_files`, then files, folders and `-` from `paths`, then those that
+    /// the list `files_from` names.
+    pub fn gather(
+        paths: &[PathBuf],
+        files_from: Option<&Path>,
+        load_files: &LoadFiles,
+        exclude: &[String],
+    ) -> Result<Self> {
         let excludes = Excludes::new(exclude)?;
         let mut selection = Self::default();
         for path in paths {
@@ -46,11 +55,33 @@ impl Selection {
             let mut seen = HashSet::new();
             selection.inputs.retain(|input| seen.insert(input.path.clone()));
         }
+        selection.put_first(load_files, &excludes)?;
         ensure!(
             !selection.inputs.is_empty(),
             "found no exhibit to scan; check the paths and any --exclude patterns"
         );
         Ok(selection)
+    }
+
+    /// A production covers its whole folder, so files from there that were also named are dropped.
+    fn put_first(&mut self, load_files: &LoadFiles, excludes: &Excludes) -> Result<()> {
+        let mut inputs = Vec::new();
+        for production in load_files.read(excludes)? {
+            let root = production.root.canonicalize()?;
+            let is_covered = |path: &Path| path.canonicalize().is_ok_and(|path| path.starts_with(&root));
+            self.inputs.retain(|input| !matches!(&input.origin, Origin::File(path) if is_covered(path)));
+            self.unnamed.extend(production.unnamed.iter().map(|input| input.path.clone()));
+            self.roots.push(production.root);
+            inputs.extend(production.documents.into_iter().chain(production.unnamed));
+        }
+        self.roots.extend_from_slice(&load_files.files);
+        self.inputs.splice(..0, inputs);
+        Ok(())
+    }
+
+    /// The first load file that is about to be scanned as if it were any other file.
+    pub fn unused_load_file(&self) -> Option<&Input> {
+        self.inputs.iter().find(|input| matches!(&input.origin, Origin::File(path) if is_load_file(path)))
     }
 
     fn add(

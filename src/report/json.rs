@@ -43,6 +43,8 @@ struct Entry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    id_field: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     family: Option<&'a str>,
     sha256: Option<&'a str>,
     format: &'a str,
@@ -73,6 +75,7 @@ impl<'a> From<&'a Record> for Entry<'a> {
             path: &record.path,
             member: record.member.as_deref(),
             id: record.id.as_deref(),
+            id_field: record.id_field.as_deref(),
             family: record.family.as_deref(),
             sha256: record.sha256.as_deref(),
             format: &record.format,

@@ -1,6 +1,8 @@
 //! Turns records into bytes for people and programs.
 
+mod html;
 mod json;
+mod overlay;
 mod sarif;
 mod show;
 mod staged_file;
@@ -9,7 +11,9 @@ pub mod terminal;
 
 use std::io::{self, Write};
 
+pub use html::Html;
 pub use json::{Json, JsonLines, write_json};
+pub use overlay::{Overlay, OverlayStyle};
 pub use sarif::Sarif;
 pub use show::show;
 pub use staged_file::{StagedFile, cannot_write, discard_staged_files};
@@ -23,4 +27,9 @@ pub trait Report: Send {
     fn record(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()>;
 
     fn finish(&mut self, summary: &Summary, out: &mut dyn Write) -> io::Result<()>;
+
+    /// What the user should know of the finished report.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
 }

@@ -153,8 +153,13 @@ impl Scanner {
 
     fn inspect(&self, input: &Input, document: &Document) -> Record {
         let inspection = self.detector.inspect(document);
+        let produced = input.produced();
+        let own = produced.filter(|_| document.member.is_none());
         Record {
             path: input.path.clone(),
+            id: produced.and_then(|produced| produced.id.clone()),
+            id_field: own.and_then(|own| own.id_field.as_deref().map(Into::into)),
+            family: own.and_then(|own| own.family.clone()),
             member: document.member.clone(),
             sha256: document.sha256.clone(),
             format: if document.format.is_empty() { "unknown".into() } else { document.format.clone() },

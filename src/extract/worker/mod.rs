@@ -7,4 +7,4 @@ mod protocol;
 
 pub use child::serve;
 pub use parent::{WorkerCommand, Workers};
-pub use protocol::{Content, Request};
+pub use protocol::{Content, PagePicture, Request};

@@ -133,6 +133,7 @@ mod tests {
                 content: Content::Bytes(vec![]),
                 ocr: OcrScope::Off,
                 skipped: vec![],
+                picture: None,
             };
             assert_eq!(workers.read(&request, &mut drop).unwrap_err().reason, reason);
         }

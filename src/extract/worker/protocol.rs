@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::exhibit::limits::WORKER_MEMORY_BYTES;
 use crate::exhibit::{Document, Gap};
 use crate::extract::context::read_file_skipping;
-use crate::extract::{Event, OcrScope, Source};
+use crate::extract::{Event, OcrScope, Scan, Source, pdf_page_picture};
 
 pub const EXIT_OUT_OF_MEMORY: i32 = 70;
 pub const EXIT_PAST_DEADLINE: i32 = 71;
@@ -23,6 +23,14 @@ pub struct Request {
     pub ocr: OcrScope,
     /// The members that killed earlier workers, ascending.
     pub skipped: Vec<u64>,
+    /// Asks for one [`Event::Scan`] of a PDF's page in place of its text.
+    pub picture: Option<PagePicture>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PagePicture {
+    pub page: u32,
+    pub width_px: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,8 +48,13 @@ impl Request {
             Content::Path(path) => File::open(path).map(Source::File),
         };
         let mut resume_after = self.skipped.last().copied();
-        match source {
-            Ok(source) => {
+        match (source, self.picture) {
+            (Ok(source), Some(PagePicture { page, width_px })) => {
+                let image = source.into_bytes().and_then(|bytes| pdf_page_picture(bytes, page, width_px));
+                emit(Event::Scan(Scan { depth: 0, page: Some(page), image }));
+                emit(Event::Done { depth: 0, document: Document::default() });
+            }
+            (Ok(source), None) => {
                 read_file_skipping(&self.name, source, self.ocr, &self.skipped, &mut |event| match event {
                     event if resume_after.is_none() => emit(event),
                     Event::Opened { number, .. } if resume_after == Some(number) => resume_after = None,
@@ -52,7 +65,7 @@ impl Request {
                     _ => emit(Event::Progress),
                 })
             }
-            Err(error) => emit(failed(error)),
+            (Err(error), _) => emit(failed(error)),
         }
     }
 }

@@ -7,15 +7,18 @@ use crate::exhibit::limits::MIB;
 
 const IN_MEMORY_BYTES: usize = 32 * MIB as usize;
 
-/// Holds output until the last verdict is known, as the note comes first and a policy may refuse
-/// it all. What outgrows memory goes to an unnamed file, which no kill can leave behind.
+/// Holds bytes that are needed later, in any order. What outgrows memory goes to an unnamed file,
+/// which no kill can leave behind.
+#[derive(Debug)]
 pub struct Spool(SpooledTempFile);
 
-impl Spool {
-    pub fn new() -> Self {
+impl Default for Spool {
+    fn default() -> Self {
         Self(SpooledTempFile::new(IN_MEMORY_BYTES))
     }
+}
 
+impl Spool {
     pub fn store(&mut self, bytes: &[u8]) -> io::Result<Range<u64>> {
         let start = self.0.seek(SeekFrom::End(0))?;
         self.0.write_all(bytes)?;
