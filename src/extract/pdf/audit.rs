@@ -47,10 +47,10 @@ impl<'a> Audit<'a> {
             };
             match &**instruction.operator {
                 b"Tf" => font = Some(name_in(&instruction).is_some_and(|n| resources.fonts.contains_key(n))),
-                b"Tj" | b"TJ" | b"'" | b"\"" if font == Some(false) || (font.is_none() && depth == 0) => {
-                    if !instruction.operands().all(is_ascii) {
-                        self.gaps.push(Gap::corrupt("has text in a font that the file lacks"));
-                    }
+                b"Tj" | b"TJ" | b"'" | b"\""
+                    if !font.unwrap_or(depth > 0) && !instruction.operands().all(is_ascii) =>
+                {
+                    self.gaps.push(Gap::corrupt("has text in a font that the file lacks"));
                 }
                 b"BDC" => match instruction.operands().last() {
                     Some(Object::Name(name)) => self.check_layer(resources.properties.get(name)),

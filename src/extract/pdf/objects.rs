@@ -35,7 +35,9 @@ pub fn read(pdf: &Pdf, document: &mut Document, context: &mut Context) -> Result
         sweep.visit(object);
     }
 
-    let Sweep { mut files, names, .. } = sweep;
+    let Sweep { mut files, names, seen: read_as_text, .. } = sweep;
+    // The packets of an XFA form call themselves embedded files, but are fragments of one text.
+    files.retain(|file| names.contains_key(&file.obj_id()) || !read_as_text.contains(&file.obj_id()));
     let mut seen = FxHashSet::default();
     files.retain(|file| seen.insert(file.obj_id()));
     for (index, file) in files.iter().enumerate() {
@@ -132,7 +134,10 @@ impl<'a> Sweep<'a, '_> {
             Object::String(string) => bytes.extend_from_slice(&string),
             Object::Stream(stream) if may_be_stream => self.unpack(&stream, &mut bytes),
             Object::Array(items) if is_xml => {
-                items.filter_iter::<Stream>().for_each(|packet| self.unpack(&packet, &mut bytes));
+                for packet in items.filter_iter::<Stream>() {
+                    self.seen.insert(packet.obj_id());
+                    self.unpack(&packet, &mut bytes);
+                }
             }
             Object::Array(items) => {
                 for item in items.iter::<Object>() {
