@@ -85,8 +85,7 @@ impl<'a, 's> Flow<'a, 's> {
                 let field = if scope.field == Field::SpeakerNotes { scope.field } else { Field::TextBox };
                 scope = Scope { field, format: format.over(scope.format), ..scope };
                 scope.fill = format.fill().or(scope.fill);
-                hidden_by =
-                    area(node).and_then(|area| self.page.hides(area, true, name == "frame" && grows(node)));
+                hidden_by = area(node).and_then(|area| self.page.hides(area, true, shows_all_text(node)));
                 if node.attr("anchor-type") == Some("page") {
                     self.place(node);
                 }
@@ -151,8 +150,12 @@ pub fn is_collapsed(line: Node, format: Format) -> bool {
         || format.extent_pt.is_some_and(|extent| extent < THINNEST_PT)
 }
 
-fn grows(frame: Node) -> bool {
-    frame.child("text-box").is_some_and(|text| text.attr("min-height").or(text.attr("min-width")).is_some())
+/// Text spills out of a shape, and a frame may grow with it.
+fn shows_all_text(shape: Node) -> bool {
+    shape.name() != "frame"
+        || shape
+            .child("text-box")
+            .is_some_and(|text| text.attr("min-height").or(text.attr("min-width")).is_some())
 }
 
 /// Where a shape lies. One that is rotated has its position in a transform, which is not followed.

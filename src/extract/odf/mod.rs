@@ -27,14 +27,12 @@ pub fn sniff(source: &mut Source) -> Option<Format> {
     let declaration = ["mimetype", MANIFEST].into_iter().find(|name| package.has(name))?;
     let declaration = String::from_utf8(package.bytes(declaration, &mut Document::default())).ok()?;
     let (_, kind) = declaration.split_once("application/vnd.oasis.opendocument.")?;
-    [
-        ("text", Format::Odt),
-        ("spreadsheet", Format::Ods),
-        ("presentation", Format::Odp),
-        ("graphics", Format::Odp),
-    ]
-    .into_iter()
-    .find_map(|(name, format)| kind.starts_with(name).then_some(format))
+    match kind.split(|c: char| !c.is_ascii_lowercase()).next()? {
+        "text" | "chart" | "formula" => Some(Format::Odt),
+        "spreadsheet" => Some(Format::Ods),
+        "presentation" | "graphics" => Some(Format::Odp),
+        _ => None,
+    }
 }
 
 pub fn read(source: Source, document: &mut Document, context: &mut Context) -> Result<(), Gap> {

@@ -19,6 +19,8 @@ pub mod sheet;
 pub mod slide;
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 pub mod tree;
 pub mod word;
 
