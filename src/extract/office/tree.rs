@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 use crate::exhibit::Gap;
 use crate::exhibit::limits::{OFFICE_XML_DEPTH, OFFICE_XML_NODES};
 
+const SAMPLE_DIVISOR: usize = 40;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Element,
@@ -89,6 +91,7 @@ impl Builder<'_> {
         reader.config_mut().allow_dangling_amp = true;
         let mut outcome = Ok(());
         let mut text_start = 0;
+        let most_nodes = node_allowance(self.xml, OFFICE_XML_NODES);
         loop {
             let start = reader.buffer_position() as usize;
             let event = reader.read_event();
@@ -128,7 +131,7 @@ impl Builder<'_> {
             if self.open.len() > OFFICE_XML_DEPTH {
                 return Err(Gap::limit(format!("XML nested more than {OFFICE_XML_DEPTH} deep")));
             }
-            if self.entries.len() > OFFICE_XML_NODES {
+            if self.entries.len() > most_nodes {
                 return Err(Gap::limit(format!("more than {OFFICE_XML_NODES} XML nodes; split the file")));
             }
         }
@@ -158,6 +161,12 @@ impl Builder<'_> {
             self.unescaped.insert(offset_in(self.xml, raw), htmlize::unescape(raw).into_owned());
         }
     }
+}
+
+/// How many nodes to parse. A part that is sure to pass the `limit` is given up early, with a sample.
+fn node_allowance(xml: &str, limit: usize) -> usize {
+    let count = |mark: &str| memchr::memmem::find_iter(xml.as_bytes(), mark).count();
+    if xml.len() > limit && count("<") - count("</") > limit { limit / SAMPLE_DIVISOR } else { limit }
 }
 
 fn offset_in(whole: &str, part: &str) -> usize {
@@ -316,6 +325,12 @@ mod tests {
         assert_eq!(outcome, Ok(()));
         assert_eq!((tree.root().name(), tree.root().attr("v")), ("a", Some("FF")));
         assert_eq!(tree.root().take_text(), "R&&amp;D");
+    }
+
+    #[test]
+    fn a_part_with_too_many_elements_is_only_sampled() {
+        assert_eq!(node_allowance(&"<a></a>".repeat(80), 80), 80);
+        assert_eq!(node_allowance(&"<a/>".repeat(81), 80), 2);
     }
 
     #[test]
