@@ -130,7 +130,13 @@ impl<R: Read + Seek> Package<R> {
         names: impl Iterator<Item = &'n str>,
         document: &mut Document,
     ) -> Vec<(&'n str, Tree)> {
-        names.filter_map(|name| self.is_unread(name).then(|| (name, self.xml(name, document)))).collect()
+        let mut parts = Vec::new();
+        for name in names {
+            if self.is_unread(name) {
+                parts.push((name, self.xml(name, document)));
+            }
+        }
+        parts
     }
 
     /// Writes the prose that a reader has left in a part.
