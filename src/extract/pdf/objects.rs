@@ -35,9 +35,7 @@ pub fn read(pdf: &Pdf, document: &mut Document, context: &mut Context) -> Result
         sweep.visit(object);
     }
 
-    let Sweep { mut files, names, seen: read_as_text, .. } = sweep;
-    // The packets of an XFA form call themselves embedded files, but are fragments of one text.
-    files.retain(|file| names.contains_key(&file.obj_id()) || !read_as_text.contains(&file.obj_id()));
+    let Sweep { mut files, names, .. } = sweep;
     let mut seen = FxHashSet::default();
     files.retain(|file| seen.insert(file.obj_id()));
     for (index, file) in files.iter().enumerate() {
@@ -72,12 +70,7 @@ impl<'a> Sweep<'a, '_> {
                     continue;
                 }
                 Object::Dict(dict) => dict,
-                Object::Stream(stream) => {
-                    if stream.dict().get::<Name>("Type").as_deref() == Some(b"EmbeddedFile") {
-                        self.files.push(stream.clone());
-                    }
-                    stream.dict().clone()
-                }
+                Object::Stream(stream) => stream.dict().clone(),
                 _ => continue,
             };
             for key in dict.keys() {
@@ -135,7 +128,6 @@ impl<'a> Sweep<'a, '_> {
             Object::Stream(stream) if may_be_stream => self.unpack(&stream, &mut bytes),
             Object::Array(items) if is_xml => {
                 for packet in items.filter_iter::<Stream>() {
-                    self.seen.insert(packet.obj_id());
                     self.unpack(&packet, &mut bytes);
                 }
             }
@@ -160,6 +152,7 @@ impl<'a> Sweep<'a, '_> {
         }
     }
 
+    /// Only a specification makes a stream a file: packets of XFA call themselves embedded files too.
     fn note_file(&mut self, specification: &Dict<'a>) {
         let streams = specification.get::<Dict>("EF").unwrap_or_default();
         for key in streams.keys() {
