@@ -3,9 +3,9 @@
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
+use std::sync::OnceLock;
 use std::thread;
 
-use anyhow::{Context as _, bail};
 use wait_timeout::ChildExt;
 
 use crate::exhibit::limits::{OCR_PAGE_DEADLINE, OCR_PIXELS};
@@ -19,10 +19,10 @@ const SHORTEST_PICTURE_BYTES: usize = 12;
 
 pub struct Ocr {
     program: PathBuf,
-    version: String,
     languages: String,
-    /// Tesseract's number for the way it divides a page.
-    segmentation: &'static str,
+    /// Tesseract's number for the way it divides a page, or why it cannot be used. Asking it takes
+    /// longer than scanning a letter, so that waits for the first page.
+    segmentation: OnceLock<Result<&'static str, String>>,
 }
 
 impl Ocr {
@@ -30,35 +30,45 @@ impl Ocr {
     /// joined by `+`.
     pub fn find(languages: Option<&str>) -> anyhow::Result<Option<Self>> {
         let Ok(program) = which::which("tesseract") else { return Ok(None) };
-        let ask = |option| {
-            let output = Command::new(&program).arg(option).stdin(Stdio::null()).output();
-            let output = output
-                .with_context(|| format!("cannot run {}; repair it or pass --no-ocr", program.display()))?;
-            anyhow::Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        let ocr = Self {
+            program,
+            languages: languages.unwrap_or(DEFAULT_LANGUAGE).into(),
+            segmentation: OnceLock::new(),
         };
-        let listing = ask("--list-langs")?;
-        let installed: Vec<&str> = listing.lines().skip(1).map(str::trim).collect();
-        let languages = languages.unwrap_or(DEFAULT_LANGUAGE).to_owned();
-        if let Some(missing) = languages.split('+').find(|language| !installed.contains(language)) {
-            bail!(
-                "tesseract has no data for the language {missing:?} (it has: {}); install it, choose another with --ocr-lang, or pass --no-ocr",
-                installed.join(", ")
-            );
+        if languages.is_some() {
+            ocr.segmentation().map_err(anyhow::Error::msg)?;
         }
-        let segmentation = if installed.contains(&ORIENTATION_DATA) { "1" } else { "3" };
-        let version = ask("--version")?.lines().next().unwrap_or_default().to_owned();
-        Ok(Some(Self { program, version, languages, segmentation }))
+        Ok(Some(ocr))
     }
 
-    /// Everything that affects what is read, for the scan's digest.
-    pub fn identity(&self) -> String {
-        format!("{} -l {} --psm {}", self.version, self.languages, self.segmentation)
+    /// The settings that affect what is read, for the scan's digest.
+    pub fn identity(&self) -> &str {
+        &self.languages
+    }
+
+    fn segmentation(&self) -> Result<&'static str, String> {
+        let ask = || {
+            let output = Command::new(&self.program).arg("--list-langs").stdin(Stdio::null()).output();
+            let output = output
+                .map_err(|error| format!("tesseract cannot be run: {error}; repair it or pass --no-ocr"))?;
+            let listing = String::from_utf8_lossy(&output.stdout);
+            let installed: Vec<&str> = listing.lines().skip(1).map(str::trim).collect();
+            match self.languages.split('+').find(|language| !installed.contains(language)) {
+                Some(missing) => Err(format!(
+                    "tesseract has no data for the language {missing:?} (it has: {}); install it or choose another with --ocr-lang",
+                    installed.join(", ")
+                )),
+                None => Ok(if installed.contains(&ORIENTATION_DATA) { "1" } else { "3" }),
+            }
+        };
+        self.segmentation.get_or_init(ask).clone()
     }
 
     /// The text in one picture.
     pub fn recognise(&self, image: &[u8]) -> Result<String, Gap> {
         check_picture(image)?;
-        let output = (self.run(image))
+        let segmentation = self.segmentation().map_err(|cause| Gap::new(GapReason::NeedsOcr, cause))?;
+        let output = (self.run(image, segmentation))
             .map_err(|error| Gap::new(GapReason::NeedsOcr, format!("tesseract cannot be run: {error}")))?
             .ok_or_else(|| {
                 Gap::new(GapReason::Timeout, format!("OCR took more than {} s", OCR_PAGE_DEADLINE.as_secs()))
@@ -75,9 +85,9 @@ impl Ocr {
     }
 
     /// `None` when the deadline passes.
-    fn run(&self, image: &[u8]) -> io::Result<Option<Output>> {
+    fn run(&self, image: &[u8], segmentation: &str) -> io::Result<Option<Output>> {
         let mut child = Command::new(&self.program)
-            .args(["stdin", "stdout", "-l", &self.languages, "--psm", self.segmentation])
+            .args(["stdin", "stdout", "-l", &self.languages, "--psm", segmentation])
             .args(["-c", "tessedit_create_tsv=1"])
             // Pages are read in parallel, and tesseract's own threads would only compete.
             .env("OMP_THREAD_LIMIT", "1")
