@@ -3,6 +3,7 @@
 mod accept;
 mod bad_input;
 mod canary;
+mod damage;
 mod eval;
 mod fence;
 mod html;
@@ -18,3 +19,4 @@ mod saved;
 mod scan;
 mod show;
 mod support;
+mod workers;

@@ -4,20 +4,12 @@ use crate::support::*;
 
 const SCAN: &str = "scan in --rules-only --format jsonl";
 
-fn tar_of(name: &str, text: &str) -> Vec<u8> {
-    let mut archive = tar::Builder::new(Vec::new());
-    let mut header = tar::Header::new_ustar();
-    header.set_size(text.len() as u64);
-    archive.append_data(&mut header, name, text.as_bytes()).unwrap();
-    archive.into_inner().unwrap()
-}
-
 fn matter() -> Matter {
     Matter::new()
         .with("a/é.txt", HOSTILE)
         .with("a-b.txt", HARMLESS)
         .with("b.bin", BINARY)
-        .with("c.tar", tar_of("inside.txt", HOSTILE))
+        .with("c.tar", tar_of(&[("inside.txt", HOSTILE)]))
         .with("d.txt", SUSPICIOUS)
 }
 

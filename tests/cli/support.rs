@@ -139,3 +139,13 @@ pub fn restored(prompts: &str, document: &Value) -> String {
     };
     items(&document["blocks"]).iter().map(restore).collect()
 }
+
+pub fn tar_of(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (name, text) in entries {
+        let mut header = tar::Header::new_ustar();
+        header.set_size(text.len() as u64);
+        archive.append_data(&mut header, name, text.as_bytes()).unwrap();
+    }
+    archive.into_inner().unwrap()
+}
