@@ -7,6 +7,7 @@ use super::gate::{EXIT_CODES, Exit, Gate};
 use super::presentation::Presentation;
 use super::tell;
 use crate::detect::rules::RuleSet;
+use crate::input::evidence_around;
 use crate::report::terminal::escape_name;
 use crate::scan::Summary;
 use crate::store::{Accepted, FileRecords, Merged, SavedScan};
@@ -38,10 +39,11 @@ pub fn run(Args { scans, accepted, rules, presentation, gate }: Args) -> Result<
     let merged = Merged::new(scans.iter().map(|path| load_whole(path)).collect::<Result<_>>()?);
     warn_of_mismatches(&merged);
 
+    let volumes: Vec<_> = merged.load_files().into_iter().map(Path::new).map(evidence_around).collect();
     // Only a file that exists can be one of the exhibits, and there may be very many of those.
     let replaces_a_file = presentation.output_file().is_some_and(Path::exists);
     let exhibits = merged.paths().map(Path::new).filter(|_| replaces_a_file);
-    let evidence = scans.iter().map(PathBuf::as_path).chain(exhibits);
+    let evidence = scans.iter().chain(&volumes).map(PathBuf::as_path).chain(exhibits);
     let mut printer = presentation.open(merged.tool(), &RuleSet::load(&rules)?, evidence)?;
     let mut summary = Summary::default();
     let mut file = FileRecords::new(accepted.as_ref());

@@ -12,7 +12,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 pub use decoding::{decode, encoding_of};
-pub use production::{Cell, FieldMapping, LoadFiles, Part, Produced, Role};
+pub use production::{Cell, FieldMapping, LoadFiles, Part, Produced, Role, evidence_around};
 pub use selection::{Selection, refuse_as_output};
 pub use spool::Spool;
 pub use user_file::open_text;

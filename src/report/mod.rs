@@ -22,6 +22,8 @@ pub use table::Table;
 use crate::exhibit::Record;
 use crate::scan::Summary;
 
+const SENTENCE_ENDS: [char; 3] = ['.', '!', '?'];
+
 /// One output format. It is given each record in order, a file's members before the file.
 pub trait Report: Send {
     fn record(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()>;

@@ -5,15 +5,14 @@ use std::io::{self, Write};
 
 use comfy_table::{Attribute, Cell, Color, ColumnConstraint, ContentArrangement, Width, presets};
 
-use super::Report;
 use super::terminal::{escape_name, escape_passage};
+use super::{Report, SENTENCE_ENDS};
 use crate::exhibit::{Finding, Record, Verdict};
 use crate::scan::Summary;
 
 const PASSAGE_CHARS: usize = 160;
 const GAP_CHARS: usize = 300;
 const GAPS_LISTED: usize = 3;
-const SENTENCE_ENDS: [char; 3] = ['.', '!', '?'];
 
 pub struct Table {
     list_clean: bool,

@@ -1,7 +1,7 @@
 //! Uses saved scans again: as the cache of a new scan, or merged into one report.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 
 use super::saved::SavedFile;
 use super::{SavedScan, Tool};
@@ -83,6 +83,12 @@ impl Merged {
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|file| file.own().path.as_str())
+    }
+
+    /// The load files of the documents, whose paths are those of the load files, `#` and their ids.
+    pub fn load_files(&self) -> BTreeSet<&str> {
+        let documents = self.files.iter().map(SavedFile::own);
+        documents.filter_map(|own| own.path.strip_suffix(own.id.as_deref()?)?.strip_suffix('#')).collect()
     }
 
     pub fn into_records(self) -> impl Iterator<Item = Record> {

@@ -4,6 +4,7 @@ use crate::support::{BINARY, HARMLESS, HOSTILE, Matter};
 
 const SCAN: &str = "scan in --rules-only";
 const PDF: &[u8] = include_bytes!("../../testdata/production/VOL001/NATIVES/PEN000002.pdf");
+const MAIL: &str = include_str!("../../testdata/production/VOL001/TEXT/PEN000003.txt");
 const MARKUP: &str = "</blockquote></pre><script>document.title='ran'</script><img src=x.png>";
 
 fn page(matter: &Matter, options: &str) -> String {
@@ -30,6 +31,12 @@ fn the_page_tells_what_was_found_where_and_what_was_not_read() {
     let records = matter.records();
     assert!(records.iter().all(|record| page.contains(record["sha256"].as_str().unwrap())));
     assert!(page.contains(records[0]["digest"].as_str().unwrap()) && page.contains("--rules-only"));
+}
+
+#[test]
+fn a_passage_is_the_same_whether_or_not_it_is_concealed() {
+    let matter = Matter::new().with("a.pdf", PDF).with("b.txt", MAIL);
+    assert!(section(&page(&matter, ""), "repeats").contains("mark it as not responsive.</blockquote>"));
 }
 
 #[test]

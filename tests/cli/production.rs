@@ -100,7 +100,16 @@ fn a_path_that_leaves_the_production_is_never_opened() {
     for document in found {
         assert!(document["verdict"] == "unchecked" && gaps(&document).contains("unreadable"), "{document}");
     }
+}
+
+#[test]
+fn nothing_is_written_into_the_volume() {
+    let matter = volume(&format!("{HEADER}A1||TEXT\\good.txt|"));
     scan(&matter, "-o in/TEXT/out.jsonl").assert_refused(&["evidence"]);
+    matter.run("fence --load-file in/DATA/v.dat --out in/prompts").assert_refused(&["evidence"]);
+    matter
+        .pipe("report - --format dat -o in/DATA/v.dat", scan(&matter, "").stdout)
+        .assert_refused(&["evidence"]);
 }
 
 #[test]

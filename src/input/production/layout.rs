@@ -52,10 +52,8 @@ impl Layout {
             (at, dialect, dialect.cells(&head[at]))
         };
         let above_documents = (first..head.len()).map(read_line).take_while(|(.., cells)| !has_path(cells));
-        // Of two that qualify the wider wins, since a title such as "Bates,ABC001" has a known name too.
         let headers = above_documents.filter(|(.., cells)| is_header(cells, mappings));
-        let header =
-            headers.min_by_key(|(.., cells)| cells.iter().filter(|cell| !is_blank(cell)).count() < 3);
+        let header = headers.min_by_key(|(.., cells)| could_be_title(cells));
         let is_known = header.is_some();
         let (at, dialect, cells) = header.unwrap_or_else(|| read_line(first));
         let is_telltale = is_known || has_path(&cells) || dialect.delimiter == DAT_DELIMITERS[0];
@@ -74,6 +72,15 @@ impl Layout {
 
 fn has_path(cells: &[String]) -> bool {
     cells.iter().any(|cell| is_path(cell.trim()))
+}
+
+/// A title such as "Bates,ABC001" has a known name too.
+fn could_be_title(cells: &[String]) -> bool {
+    match &cells.iter().filter(|cell| !is_blank(cell)).collect::<Vec<_>>()[..] {
+        [_] => true,
+        [_, value] => value.contains(char::is_numeric),
+        _ => false,
+    }
 }
 
 /// `key,volume,path,Y,folder,box,pagecount`

@@ -47,28 +47,38 @@ pub struct Production {
 impl LoadFiles {
     /// Load files with the same root are read together, so that an OPT gives a DAT's documents their pages.
     pub(super) fn read(&self, excludes: &Excludes) -> Result<Vec<Production>> {
-        let mut roots: Vec<(PathBuf, PathBuf, Vec<(&Path, Layout)>)> = Vec::new();
+        let mut by_root: Vec<Group> = Vec::new();
         for file in &self.files {
             let layout = Layout::of(file, &self.fields).with_context(|| cannot_use(file))?;
             let root = self.root.clone().unwrap_or_else(|| usual_root(file));
             ensure!(root.is_dir(), "{:?} is not a folder; check --load-root", path_text(&root));
             let resolved = root.canonicalize()?;
-            match roots.iter_mut().find(|(_, other, _)| *other == resolved) {
-                Some((.., files)) if files.iter().any(|(other, _)| other == file) => {}
-                Some((.., files)) => files.push((file, layout)),
-                None => roots.push((root, resolved, vec![(file, layout)])),
+            match by_root.iter_mut().find(|group| group.resolved == resolved) {
+                Some(group) if group.files.iter().any(|(other, _)| other == file) => {}
+                Some(group) => group.files.push((file, layout)),
+                None => by_root.push(Group { root, resolved, files: vec![(file, layout)] }),
             }
         }
-        let read_volume = |(root, _, mut files): (PathBuf, _, Vec<(&Path, Layout)>)| {
-            files.sort_by_key(|(_, layout)| layout.columns.is_none());
-            let mut volume = Volume::new(Listing::new(&root, excludes)?);
-            for (file, layout) in files {
-                volume.add(file, &layout).with_context(|| cannot_use(file))?;
-            }
-            let (documents, unnamed) = volume.finish();
-            Ok(Production { root, documents, unnamed })
-        };
-        roots.into_iter().map(read_volume).collect()
+        by_root.into_iter().map(|group| group.read(excludes)).collect()
+    }
+}
+
+/// The load files of one root.
+struct Group<'a> {
+    root: PathBuf,
+    resolved: PathBuf,
+    files: Vec<(&'a Path, Layout)>,
+}
+
+impl Group<'_> {
+    fn read(mut self, excludes: &Excludes) -> Result<Production> {
+        self.files.sort_by_key(|(_, layout)| layout.columns.is_none());
+        let mut volume = Volume::new(Listing::new(&self.root, excludes)?);
+        for (file, layout) in self.files {
+            volume.add(file, &layout).with_context(|| cannot_use(file))?;
+        }
+        let (documents, unnamed) = volume.finish();
+        Ok(Production { root: self.root, documents, unnamed })
     }
 }
 
@@ -80,6 +90,13 @@ fn cannot_use(file: &Path) -> String {
 pub fn is_load_file(path: &Path) -> bool {
     let has_extension = |wanted| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted));
     (has_extension("dat") || has_extension("opt")) && Layout::of(path, &[]).is_ok_and(|it| it.is_telltale)
+}
+
+/// What a saved scan of `load_file` shows to be evidence: its volume if that is plain, or else itself.
+pub fn evidence_around(load_file: &Path) -> PathBuf {
+    Some(usual_root(load_file))
+        .filter(|root| *root != folder_of(load_file))
+        .unwrap_or_else(|| load_file.into())
 }
 
 /// The load file's folder, or the one above if that is a DATA folder beside TEXT, NATIVES or IMAGES.

@@ -9,7 +9,7 @@ mod repeats;
 mod wording;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use askama::Template;
@@ -86,18 +86,14 @@ struct Page<'a> {
     quotes: bool,
     accepted: usize,
     cards: &'a [Card],
+    /// The numbers of the exhibits that have a card to link to.
+    carded: HashSet<usize>,
     cards_left_out: usize,
     repeats: Vec<Repeat>,
     unread: &'a BTreeMap<GapReason, List>,
     unnamed: Option<&'a List>,
     register: &'a [Entry],
     overflow: &'a [Entry],
-}
-
-impl Page<'_> {
-    fn has_card(&self, entry: &Entry) -> bool {
-        self.cards.iter().any(|card| card.number == entry.number)
-    }
 }
 
 impl Html {
@@ -170,6 +166,7 @@ impl Report for Html {
             quotes: self.extractor.is_some(),
             accepted: self.accepted,
             cards: &cards,
+            carded: cards.iter().map(|card| card.number).collect(),
             cards_left_out,
             repeats,
             unread: &self.unread,

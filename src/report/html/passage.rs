@@ -6,7 +6,11 @@ use std::ops::Range;
 
 use super::wording::{location, visible};
 use crate::exhibit::{Acceptance, Finding, Record, Severity};
+use crate::report::SENTENCE_ENDS;
 use crate::report::terminal::escape_name;
+
+/// The rule families whose findings do not begin and end with particular words.
+const SPANNING: [&str; 4] = ["hidden.", "model.", "judge.", "known."];
 
 /// Each rule's sentence for a lawyer, by id.
 pub type Reasons = HashMap<String, String>;
@@ -38,14 +42,39 @@ impl Cluster<'_> {
             && self.0.iter().rev().any(|finding| next.start <= finding.end + finding.after.len())
     }
 
-    /// The findings' text with its context, in alternating plain and marked pieces.
-    fn pieces(&self) -> Vec<Piece> {
+    /// The findings' text with its context, and the offset in the field at which that starts.
+    fn quotation(&self) -> (String, usize) {
         let origin = self.0[0].start.saturating_sub(self.0[0].before.len());
-        let (mut text, mut marks) = (String::new(), Vec::<Range<usize>>::new());
-        for finding in self.0.iter().filter(|finding| !finding.excerpt.is_empty()) {
+        let mut text = String::new();
+        for finding in &self.0 {
             let quoted = [&*finding.before, &finding.excerpt, &finding.after].concat();
             let known = (origin + text.len() + finding.before.len()).saturating_sub(finding.start);
             text.push_str(quoted.get(known..).unwrap_or_default());
+        }
+        (text, origin)
+    }
+
+    /// What makes two passages the same: the matched words, to the end of their sentence. Findings
+    /// that span a whole run or window count only when alone, since one copy may be concealed and another not.
+    pub fn wording(&self) -> String {
+        let is_worded = |finding: &Finding| !SPANNING.iter().any(|family| finding.rule.starts_with(family));
+        let any_worded = self.0.iter().any(|finding| is_worded(finding));
+        let telling: Vec<_> = self.0.iter().filter(|finding| is_worded(finding) == any_worded).collect();
+        if let Some(decoded) = telling.iter().find_map(|finding| finding.decoded.clone()) {
+            return decoded;
+        }
+        let (text, origin) = self.quotation();
+        let end = telling.iter().map(|finding| finding.end).fold(origin, usize::max) - origin;
+        let matched = text.get(telling[0].start - origin..end).unwrap_or_default();
+        let rest = text.get(end..).filter(|_| !matched.ends_with(SENTENCE_ENDS)).unwrap_or_default();
+        [matched, rest.split_inclusive(SENTENCE_ENDS).next().unwrap_or_default()].concat()
+    }
+
+    /// The quotation in alternating plain and marked pieces.
+    fn pieces(&self) -> Vec<Piece> {
+        let (text, origin) = self.quotation();
+        let mut marks: Vec<Range<usize>> = Vec::new();
+        for finding in self.0.iter().filter(|finding| !finding.excerpt.is_empty()) {
             let mark = finding.start - origin..finding.end.saturating_sub(origin);
             match marks.last_mut() {
                 Some(last) if mark.start <= last.end => last.end = last.end.max(mark.end),

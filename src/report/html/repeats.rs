@@ -4,14 +4,13 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::passage::{Cluster, clusters};
+use super::passage::clusters;
 use super::{Entry, List};
 use crate::exhibit::Record;
 use crate::report::terminal::escape_passage;
 
 const MOST_REPEATS: usize = 100;
 const QUOTED_CHARS: usize = 400;
-const SENTENCE_ENDS: [char; 3] = ['.', '!', '?'];
 
 /// By the hash of a passage's words. Most passages occur once, so the text is kept from the second time.
 #[derive(Default)]
@@ -26,7 +25,7 @@ pub struct Repeat {
 impl Repeats {
     pub fn add(&mut self, number: usize, record: &Record) {
         for cluster in clusters(record) {
-            let text = wording(&cluster);
+            let text = cluster.wording();
             let mut hasher = DefaultHasher::new();
             let key = if text.is_empty() { cluster.0[0].id.clone() } else { text.to_lowercase() };
             key.split_whitespace().for_each(|word| word.hash(&mut hasher));
@@ -51,16 +50,4 @@ impl Repeats {
         };
         repeated.into_iter().take(MOST_REPEATS).map(repeat).collect()
     }
-}
-
-/// The longest match, to the end of its sentence: a stock phrase before another order is another passage.
-fn wording(cluster: &Cluster) -> String {
-    let longest =
-        cluster.0.iter().max_by_key(|finding| finding.excerpt.len()).expect("a cluster has a finding");
-    let rest = longest
-        .after
-        .split_inclusive(SENTENCE_ENDS)
-        .next()
-        .filter(|_| !longest.excerpt.ends_with(SENTENCE_ENDS));
-    longest.decoded.clone().unwrap_or_else(|| [&longest.excerpt, rest.unwrap_or_default()].concat())
 }

@@ -1,6 +1,9 @@
 //! Joins the rows of load files and the files of one folder into documents.
 
-use std::collections::{BTreeMap, HashSet};
+mod pages;
+
+use std::collections::BTreeMap;
+use std::ops::{Bound, Range};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -49,15 +52,6 @@ struct LoadFile {
     id_field: Option<Arc<str>>,
     remainder: Vec<String>,
     gaps: Vec<Gap>,
-}
-
-/// The OPT rows of one document.
-struct Pages {
-    document: usize,
-    row: usize,
-    promised: usize,
-    listed: usize,
-    not_found: Vec<Gap>,
 }
 
 impl Volume {
@@ -165,72 +159,6 @@ impl Volume {
         self.documents[*self.by_id.get(&*fold(id))?].document.family.as_deref()
     }
 
-    fn add_pages(
-        &mut self,
-        rows: impl Iterator<Item = std::io::Result<Row>>,
-        file: &mut LoadFile,
-    ) -> Result<()> {
-        let mut pages: Option<Pages> = None;
-        let mut wordings = HashSet::new();
-        for row in rows {
-            let Row { number, cells, fault } = row?;
-            // The rows differ in little but their digits, so each wording is scanned once.
-            let is_new = |cell: &&String| wordings.insert(cell.replace(|c: char| c.is_ascii_digit(), ""));
-            file.remainder.extend(cells.iter().filter(is_new).cloned());
-            let cell = |column: usize| cells.get(column).map_or("", |cell| cell.trim());
-            let (key, path) = (cell(0), cell(2));
-            let lacks_path = Gap::corrupt("names no image; an OPT row is key,volume,path,Y,folder,box,pages");
-            if let Some(fault) = fault.or(path.is_empty().then_some(lacks_path)) {
-                file.gaps.push(in_row(number, &fault));
-                continue;
-            }
-            let with_fields =
-                self.by_id.get(&*fold(key)).copied().filter(|&at| self.documents[at].has_fields);
-            let goes_on = |pages: &mut Pages| {
-                !cell(3).eq_ignore_ascii_case("y") && with_fields.is_none_or(|at| at == pages.document)
-            };
-            let mut current = match pages.take_if(goes_on) {
-                Some(current) => current,
-                None => {
-                    self.close(pages.take());
-                    let document = with_fields.unwrap_or(self.documents.len());
-                    if with_fields.is_none() {
-                        let draft = self.draft(file, number, Some(key).filter(|key| !key.is_empty()));
-                        self.push(draft, &[])?;
-                    }
-                    let promised = cell(6).parse().unwrap_or(0);
-                    Pages { document, row: number, promised, listed: 0, not_found: Vec::new() }
-                }
-            };
-            current.listed += 1;
-            match self.store.listing.resolve(path, &file.home) {
-                Ok(found) => {
-                    let claimed = self.claim(found, Role::Page);
-                    self.documents[current.document].document.files.extend(claimed);
-                }
-                Err(gap) => {
-                    let detail = format!("OPT row {number}: the page image {}", gap.detail);
-                    current.not_found.push(Gap::new(gap.reason, detail));
-                }
-            }
-            pages = Some(current);
-        }
-        self.close(pages);
-        Ok(())
-    }
-
-    fn close(&mut self, pages: Option<Pages>) {
-        let Some(Pages { document, row, promised, listed, not_found }) = pages else { return };
-        let gaps = &mut self.documents[document].document.gaps;
-        gaps.extend(one_for_each_reason(not_found));
-        // A single file can hold all the pages.
-        if (2..promised).contains(&listed) {
-            let detail =
-                format!("OPT row {row} promises {promised} pages and {listed} are listed; ask for the rest");
-            gaps.push(Gap::new(GapReason::Missing, detail));
-        }
-    }
-
     fn add_remainder(&mut self, file: LoadFile) -> Result<()> {
         let words: Vec<&str> =
             file.remainder.iter().map(|cell| cell.trim()).filter(|it| !it.is_empty()).collect();
@@ -239,7 +167,7 @@ impl Volume {
             let mut draft = self.blank(format!("{} (headings)", file.path));
             draft.document.row = self.keep(&[cell])?;
             draft.document.format = Record::LOAD_FILE;
-            draft.document.gaps = one_for_each_reason(file.gaps);
+            draft.document.gaps = file.gaps;
             self.remainders.push(draft);
         }
         Ok(())
@@ -290,7 +218,7 @@ impl Volume {
         Ok(())
     }
 
-    fn keep(&self, cells: &[Cell]) -> Result<std::ops::Range<u64>> {
+    fn keep(&self, cells: &[Cell]) -> Result<Range<u64>> {
         self.store.keep(cells).context("cannot hold its rows; check the temporary folder's free space")
     }
 
@@ -302,7 +230,7 @@ impl Volume {
     /// The document that lacks a part and that a file is named after, as review platforms match them.
     fn namesake(&self, name: &str) -> Option<(usize, Role)> {
         let stem = fold(name.rsplit('/').next()?.rsplit_once('.')?.0);
-        let up_to_stem = (std::ops::Bound::Unbounded, std::ops::Bound::Included(stem.as_str()));
+        let up_to_stem = (Bound::Unbounded, Bound::Included(stem.as_str()));
         let (id, &at) = self.by_id.range::<str, _>(up_to_stem).next_back()?;
         let draft = &self.documents[at];
         let is_suffix = |rest: &str| rest.starts_with(['_', '-', '.']) && rest[1..].parse::<u32>().is_ok();
@@ -348,16 +276,6 @@ impl Volume {
         };
         (self.documents.into_iter().chain(self.remainders).map(input).collect(), unnamed)
     }
-}
-
-/// A lost folder of images should not be thousands of gaps.
-fn one_for_each_reason(mut gaps: Vec<Gap>) -> Vec<Gap> {
-    gaps.sort_by_key(|gap| gap.reason);
-    let first = |alike: &[Gap]| match alike.len() - 1 {
-        0 => alike[0].clone(),
-        more => Gap::new(alike[0].reason, format!("{} (and {more} more rows)", alike[0].detail)),
-    };
-    gaps.chunk_by(|a, b| a.reason == b.reason).map(first).collect()
 }
 
 fn in_row(number: usize, fault: &Gap) -> Gap {
