@@ -9,7 +9,7 @@ mod glyph;
 mod invisible;
 mod lines;
 mod rewrite;
-mod search;
+pub(crate) mod search;
 mod spacing;
 mod spelling;
 #[cfg(test)]

@@ -5,10 +5,10 @@
 
 use wide::u8x16;
 
-const BLOCK: usize = u64::BITS as usize;
+pub const BLOCK: usize = u64::BITS as usize;
 
 /// With one more byte, to compare the last with.
-pub struct Block<'a>(&'a [u8; BLOCK + 1]);
+pub struct Block<'a>(pub &'a [u8; BLOCK + 1]);
 
 impl Block<'_> {
     #[inline(always)]

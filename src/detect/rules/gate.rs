@@ -3,12 +3,12 @@
 //! The gate reads letters only, so spacing and splitting cannot hide a word from it. A place gets
 //! through when it holds a clue for every step of a pattern, in order and close enough together.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::clues::{self, LONG, Letters, SHORT, last, letter_code};
+use super::clues::{self, LONG, Letters, SHORT, last};
+use super::letters::{BATCH, KEPT, LetterBatch};
 use super::pattern::Pattern;
 
 /// Windows are merged up to this size. The bound keeps a text full of near-matches linear.
@@ -19,18 +19,11 @@ const FILTER_BITS: u32 = 16;
 /// Bits set by the hash of each clue, which spare nearly every look-up.
 type Filter = [u32; 1 << FILTER_BITS];
 
-/// Text is read this many bytes at a time. A letter's offset is known only within its chunk.
-const CHUNK: usize = u64::BITS as usize;
+/// Letters that are looked up in the filter at once.
+const GROUP: usize = u32::BITS as usize;
 
-static LETTER_CODES: [u8; 256] = {
-    let mut codes = [0; 256];
-    let mut byte = b'a';
-    while byte <= b'z' {
-        codes[byte as usize] = letter_code(byte);
-        byte += 1;
-    }
-    codes
-};
+/// What the filter is given: one letter, the last [`SHORT`] of a clue, and two more that fill a word.
+const LOOKED_AT: usize = 9;
 
 struct Step {
     pattern: usize,
@@ -83,7 +76,9 @@ impl Gate {
                     mask,
                     step: self.steps.len(),
                 });
-                self.filter[slot(clue)] |= if clues::count(clue) > SHORT { bit(clue) } else { u32::MAX };
+                let codes: [u8; LOOKED_AT] =
+                    std::array::from_fn(|at| last(clue << 10 >> (5 * (LOOKED_AT - 1 - at)), 1) as u8);
+                self.filter[slot(&codes)] |= if clues::count(clue) > SHORT { bit(&codes) } else { u32::MAX };
             }
             self.steps.push(Step {
                 pattern: index,
@@ -96,61 +91,54 @@ impl Gate {
     /// The windows of folded text worth searching, each with the index of its pattern.
     pub fn windows(&self, text: &str) -> Vec<(usize, Range<usize>)> {
         let mut pass = Pass { gate: self, length: text.len(), taken: Vec::new(), windows: Vec::new() };
-        let (mut codes, mut runs) = ([0; CHUNK], [0; CHUNK]);
-        let (mut recent, mut letters): (Letters, _) = (0, 0);
-        for (number, chunk) in text.as_bytes().chunks(CHUNK).enumerate() {
-            let count = read_letters(chunk, last(recent, 1) as u8, &mut codes);
-            let mut candidates: u64 = 0;
-            for (run, &code) in runs.iter_mut().zip(&codes[..count]) {
-                recent = recent << 5 | Letters::from(code);
-                *run = recent;
-                candidates = 2 * candidates + u64::from(self.filter[slot(recent)] & bit(recent) != 0);
+        let (mut batch, mut letters) = (LetterBatch::new(), 0);
+        for (bytes, offset) in text.as_bytes().chunks(BATCH).zip((0..).step_by(BATCH)) {
+            batch.read(bytes);
+            for group in (0..batch.count).step_by(GROUP) {
+                let mut candidates = self.candidates(&batch.letters[KEPT + group - SHORT as usize..]);
+                while let Some(from_end) = candidates.checked_ilog2() {
+                    candidates ^= 1 << from_end;
+                    let index = group + GROUP - 1 - from_end as usize;
+                    for step in self.steps_ending(batch.ending_at(index)).filter(|_| index < batch.count) {
+                        let place = batch.place_of(index);
+                        pass.take(step, letters + index + 1, offset + place.start..offset + place.end);
+                    }
+                }
             }
-            while let Some(from_end) = candidates.checked_ilog2() {
-                candidates ^= 1 << from_end;
-                let index = count - 1 - from_end as usize;
-                let earliest = number * CHUNK + index;
-                pass.take_steps(runs[index], letters + index + 1, earliest..earliest + chunk.len() - count);
-            }
-            letters += count;
+            letters += batch.count;
         }
         let mut windows = merge(pass.windows);
         windows.extend(self.ungated.iter().map(|&pattern| (pattern, 0..text.len())));
         windows
     }
-}
 
-/// Keeps the code of each letter that the gate reads, and counts them. It has no branch to
-/// mispredict: every byte is written, and the next one overwrites it unless it counted.
-fn read_letters(chunk: &[u8], mut previous: u8, codes: &mut [u8; CHUNK]) -> usize {
-    let mut count = 0;
-    let mut read = |&byte: &u8| {
-        let code = LETTER_CODES[usize::from(byte)];
-        let code = select_unpredictable(code == 0, previous, code);
-        codes[count % CHUNK] = code;
-        count += usize::from(code != previous);
-        previous = code;
-    };
-    // In groups, so that the compiler unrolls the loop.
-    let (groups, rest) = chunk.as_chunks::<16>();
-    groups.iter().for_each(|group| group.iter().for_each(&mut read));
-    rest.iter().for_each(read);
-    count
+    /// One bit for each of [`GROUP`] letters, the first highest: whether a clue may end there.
+    fn candidates(&self, letters: &[u8]) -> u32 {
+        let letters: &[u8; GROUP + LOOKED_AT - 1] = letters.first_chunk().expect("a batch has slack");
+        let may_end = |codes| u32::from(self.filter[slot(codes)] & bit(codes) != 0);
+        letters.array_windows().fold(0, |candidates, codes| 2 * candidates + may_end(codes))
+    }
+
+    /// The steps that have a clue with which `recent` ends.
+    fn steps_ending(&self, recent: Letters) -> impl Iterator<Item = usize> {
+        let clues = self.clues.get(&ending(recent)).map_or(&[][..], Vec::as_slice);
+        clues.iter().filter(move |clue| recent & clue.mask == clue.letters).map(|clue| clue.step)
+    }
 }
 
 fn ending(letters: Letters) -> u32 {
     last(letters, SHORT) as u32
 }
 
-/// The filter's word for the last [`SHORT`] letters.
-fn slot(letters: Letters) -> usize {
-    const MULTIPLIER: u32 = 0x9e37_79b1 << (u32::BITS - 5 * SHORT);
-    ((letters as u32).wrapping_mul(MULTIPLIER) >> (u32::BITS - FILTER_BITS)) as usize
+/// The filter's word for the [`SHORT`] letters. The multiplication drops the two after them.
+fn slot([_, codes @ ..]: &[u8; LOOKED_AT]) -> usize {
+    const MULTIPLIER: u64 = 0x9e37_79b9_7f4b << (u64::BITS - 8 * SHORT);
+    (u64::from_le_bytes(*codes).wrapping_mul(MULTIPLIER) >> (u64::BITS - FILTER_BITS)) as usize
 }
 
 /// The bit in that word for the letter before those.
-fn bit(letters: Letters) -> u32 {
-    1 << last(letters >> (5 * SHORT), 1)
+fn bit([code, ..]: &[u8; LOOKED_AT]) -> u32 {
+    1_u32.wrapping_shl((*code).into())
 }
 
 struct Pass<'a> {
@@ -162,14 +150,6 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     /// `letters` have been read, and the last of them lies somewhere in `place`.
-    fn take_steps(&mut self, recent: Letters, letters: usize, place: Range<usize>) {
-        for clue in self.gate.clues.get(&ending(recent)).into_iter().flatten() {
-            if recent & clue.mask == clue.letters {
-                self.take(clue.step, letters, place.clone());
-            }
-        }
-    }
-
     fn take(&mut self, index: usize, letters: usize, place: Range<usize>) {
         self.taken.resize(self.gate.steps.len(), Taken::default());
         let step = &self.gate.steps[index];

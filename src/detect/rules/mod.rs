@@ -3,6 +3,7 @@
 mod clues;
 mod file;
 mod gate;
+mod letters;
 mod pattern;
 mod rule;
 #[cfg(test)]
