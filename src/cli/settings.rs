@@ -9,6 +9,7 @@ use super::judge_settings::JudgeSettings;
 use super::tell;
 use crate::detect::Detector;
 use crate::detect::known::KnownPassages;
+use crate::detect::model::Model;
 use crate::detect::rules::RuleSet;
 use crate::eval::Stage;
 use crate::exhibit::GapReason;
@@ -94,6 +95,10 @@ pub struct Settings {
     #[arg(long)]
     rules_only: bool,
 
+    /// Use the ONNX text classifier in DIR (model.onnx, tokenizer.json) as the learned detector
+    #[arg(long, value_name = "DIR", conflicts_with = "rules_only")]
+    model: Option<PathBuf>,
+
     /// Flag rewordings of the passages in FILE, which are parted by blank lines
     #[arg(long, value_name = "FILE")]
     known: Option<PathBuf>,
@@ -144,6 +149,7 @@ impl Settings {
         let options = [
             (!self.rules.is_empty()).then(|| "--rules".to_owned()),
             self.rules_only.then(|| "--rules-only".into()),
+            self.model.is_some().then(|| "--model".into()),
             self.known.is_some().then(|| "--known".into()),
             self.judge.stated(),
             (!scanner.extractor().has_ocr()).then(|| "--no-ocr".into()),
@@ -156,7 +162,11 @@ impl Settings {
 
     fn detector(&self) -> Result<Detector> {
         let known = self.known.as_deref().map(KnownPassages::load).transpose()?;
-        Ok(Detector::new(RuleSet::load(&self.rules)?).with_known(known))
+        let model = match &self.model {
+            Some(folder) => Some(Model::from_dir(folder)?),
+            None => (!self.rules_only).then(Model::builtin),
+        };
+        Ok(Detector::new(RuleSet::load(&self.rules)?).with_model(model).with_known(known))
     }
 
     fn extractor(&self) -> Result<Extractor> {

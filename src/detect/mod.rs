@@ -7,6 +7,7 @@ mod detector;
 mod findings;
 pub mod judge;
 pub mod known;
+pub mod model;
 pub mod rules;
 
 pub use detector::{Detector, Inspection};

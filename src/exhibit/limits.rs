@@ -81,3 +81,8 @@ pub const OFFICE_TEXT_BYTES: u64 = 256 * MIB;
 
 /// Texts times filled shapes on one slide, each pair of which is checked for overlap.
 pub const SHAPE_PAIRS: usize = 50_000_000;
+
+/// Tokens of one text that the learned detector's transformer reads, and the bytes of text that earn
+/// one more. Ordinary text needs a tenth of that; text built to pass the gate would take minutes a megabyte.
+pub const MODEL_TOKENS: usize = 25_000;
+pub const BYTES_PER_MODEL_TOKEN: usize = 64;

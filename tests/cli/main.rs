@@ -11,6 +11,7 @@ mod judge;
 mod known;
 mod manual;
 mod mock_server;
+mod model;
 mod production;
 mod properties;
 mod query;
