@@ -31,6 +31,12 @@ pub const XML_ENTITY_BYTES: usize = 4 * MIB as usize;
 /// Members of one file. The largest mailboxes hold about a million messages.
 pub const MEMBERS: u64 = 5_000_000;
 
+/// Members of a small file, or one for each of its bytes if that is more. Only nested copies pack tighter.
+pub const SMALL_FILE_MEMBERS: u64 = 100_000;
+
+/// One step of a member's path, which the record of everything inside it repeats. The whole name is scanned.
+pub const MEMBER_NAME_BYTES: usize = 1_000;
+
 /// One PDF stream, or one page's drawing instructions, unpacked. It must fit in a worker's memory.
 pub const PDF_STREAM_BYTES: u64 = 512 * MIB;
 
@@ -54,6 +60,10 @@ pub const WORKER_MEMORY_BYTES: u64 = 2 * GIB;
 
 /// How long a parser may work without finishing a page or a member.
 pub const PARSER_DEADLINE: Duration = Duration::from_secs(60);
+
+/// How long a parser may work on one file, and as much again for each MiB. A small file can repeat a
+/// slow page or member without end. Ordinary files take about a second for each MiB.
+pub const FILE_DEADLINE: Duration = Duration::from_secs(120);
 
 /// Members of one file that may kill a worker before the rest are given up. Each costs a re-read.
 pub const FATAL_MEMBERS: usize = 8;

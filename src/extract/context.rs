@@ -6,7 +6,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde::{Deserialize, Serialize};
 
 use super::{Format, Source};
-use crate::exhibit::limits::{ENTRY_BYTES, ENTRY_RATIO, EXPANDED_BYTES, GIB, MEMBERS, NESTING_DEPTH};
+use crate::exhibit::limits::{
+    ENTRY_BYTES, ENTRY_RATIO, EXPANDED_BYTES, GIB, MEMBER_NAME_BYTES, MEMBERS, NESTING_DEPTH,
+    SMALL_FILE_MEMBERS,
+};
 use crate::exhibit::{Document, Field, Gap, GapReason};
 
 /// A document this small is saved at every checkpoint; a larger one each time it has doubled.
@@ -63,6 +66,7 @@ pub struct Context<'a> {
     /// The names of the members that are open, outermost first.
     open_members: Vec<String>,
     members: u64,
+    most_members: u64,
     expansion_left: u64,
     saved_bytes: usize,
     skipped: &'a [u64],
@@ -81,13 +85,24 @@ pub fn read_file_skipping(
     skipped: &[u64],
     emit: &mut dyn FnMut(Event),
 ) {
-    let expansion_left = EXPANDED_BYTES.max(source.size().unwrap_or(0).saturating_mul(ENTRY_RATIO));
-    let mut context =
-        Context { ocr, emit, open_members: Vec::new(), members: 0, expansion_left, saved_bytes: 0, skipped };
+    let mut context = Context::new(source.size().unwrap_or(0), ocr, skipped, emit);
     context.read_document(Document::default(), |document, context| context.read_any(name, source, document));
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    fn new(file_bytes: u64, ocr: OcrScope, skipped: &'a [u64], emit: &'a mut dyn FnMut(Event)) -> Self {
+        Self {
+            ocr,
+            emit,
+            open_members: Vec::new(),
+            members: 0,
+            most_members: file_bytes.clamp(SMALL_FILE_MEMBERS, MEMBERS),
+            expansion_left: EXPANDED_BYTES.max(file_bytes.saturating_mul(ENTRY_RATIO)),
+            saved_bytes: 0,
+            skipped,
+        }
+    }
+
     /// Reads an attachment or embedded file, of any format, as a member.
     ///
     /// As with every `member` method, trouble inside the member becomes the member's own gap. An
@@ -122,10 +137,10 @@ impl Context<'_> {
         read: impl FnOnce(&mut Document, &mut Context) -> Result<(), Gap>,
     ) -> Result<(), Gap> {
         self.members += 1;
-        if self.members > MEMBERS {
-            return Err(Gap::limit(format!("holds more than {MEMBERS} members; split it")));
+        if self.members > self.most_members {
+            return Err(Gap::limit(format!("holds more than {} members; split it", self.most_members)));
         }
-        self.open_members.push(name.to_owned());
+        self.open_members.push(name[..name.floor_char_boundary(MEMBER_NAME_BYTES)].to_owned());
         let member = self.open_members.join("/");
         (self.emit)(Event::Opened { number: self.members, member: member.clone() });
         if !self.skipped.contains(&self.members) {
@@ -191,15 +206,8 @@ impl Context<'_> {
         }
     }
 
-    pub fn reads_all_pictures(&self) -> bool {
-        self.ocr == OcrScope::All
-    }
-
-    fn depth(&self) -> usize {
-        self.open_members.len()
-    }
-
-    fn spend(&mut self, bytes: u64) -> Result<(), Gap> {
+    /// Counts bytes that came out of the file. The `member` methods count their own.
+    pub fn spend(&mut self, bytes: u64) -> Result<(), Gap> {
         let left = self.expansion_left.checked_sub(bytes);
         self.expansion_left = left.unwrap_or(0);
         left.map(drop).ok_or_else(|| {
@@ -208,6 +216,14 @@ impl Context<'_> {
                 EXPANDED_BYTES / GIB
             ))
         })
+    }
+
+    pub fn reads_all_pictures(&self) -> bool {
+        self.ocr == OcrScope::All
+    }
+
+    fn depth(&self) -> usize {
+        self.open_members.len()
     }
 
     fn read_document(
@@ -254,4 +270,52 @@ pub fn page_ranges(pages: &[u32]) -> String {
         })
         .collect();
     format!("page{} {}", if pages.len() == 1 { "" } else { "s" }, ranges.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The documents of the members that `read` opens in a file with room for two, of ten bytes together.
+    fn members(read: impl FnOnce(&mut Context)) -> Vec<Document> {
+        let mut documents = Vec::new();
+        let mut keep = |event| {
+            if let Event::Done { document, .. } = event {
+                documents.push(document);
+            }
+        };
+        read(&mut Context {
+            most_members: 2,
+            expansion_left: 10,
+            ..Context::new(0, OcrScope::Off, &[], &mut keep)
+        });
+        documents
+    }
+
+    #[test]
+    fn an_endless_stream_stops_its_container() {
+        let read = members(|context| {
+            let gap = context.packed_member("a", &mut std::io::repeat(b'a'), 1).unwrap_err();
+            assert_eq!(gap.reason, GapReason::Limit);
+            assert!(context.member("b", vec![b'b']).is_err());
+        });
+        assert_eq!(read, []);
+    }
+
+    #[test]
+    fn one_member_too_many_stops_its_container() {
+        members(|context| {
+            let outcomes =
+                ["a", "b", "c"].map(|name| context.member(name, Vec::new()).map_err(|gap| gap.reason));
+            assert_eq!(outcomes, [Ok(()), Ok(()), Err(GapReason::Limit)]);
+        });
+    }
+
+    #[test]
+    fn a_long_name_is_scanned_whole_and_listed_short() {
+        let name = "é".repeat(MEMBER_NAME_BYTES);
+        let read = members(|context| context.member(&name, Vec::new()).unwrap());
+        assert_eq!(read[0].text_of(Field::Filename), name);
+        assert_eq!(read[0].member.as_deref(), Some(&name[..MEMBER_NAME_BYTES]));
+    }
 }

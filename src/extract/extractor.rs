@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::assembly::Assembly;
 use super::ocr_queue::{OcrBacklog, OcrQueue};
-use super::worker::{Content, PagePicture, Request, WorkerCommand, Workers};
+use super::worker::{Content, PagePicture, Request, WorkerCommand, Workers, out_of_time};
 use super::{Event, Format, Ocr, OcrScope, Source, produced, read_file};
 use crate::exhibit::limits::{DOCUMENT_BYTES, FATAL_MEMBERS, MIB};
 use crate::exhibit::{Document, Field, Gap};
@@ -182,6 +182,9 @@ impl Extractor {
             Request { name: input.name.clone(), content, ocr, skipped: Vec::new(), picture: None };
         // One deadly attachment must not cost the rest of a mailbox, so a new worker goes on after it.
         while let Err(death) = workers.read(&request, &mut |event| assembly.take(event)) {
+            if death == out_of_time() {
+                return Err(death);
+            }
             match assembly.blame(death) {
                 None => break,
                 Some(member)

@@ -16,6 +16,7 @@ mod ocr;
 mod ocr_queue;
 mod odf;
 mod office;
+mod ole_object;
 mod ooxml;
 mod pdf;
 mod produced;

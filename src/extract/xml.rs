@@ -15,6 +15,8 @@ use crate::exhibit::{Document, Field, Gap};
 
 /// Text without a space is tried as an embedded file from this length on.
 const SHORTEST_FILE_BYTES: usize = 80;
+/// Encoders wrap at 60 to 80 characters. Shorter rows may be a sentence, one word a line.
+const SHORTEST_ROW_BYTES: usize = 40;
 
 pub fn sniff(head: &[u8], name: &str) -> Option<Format> {
     let start = head.trim_ascii_start();
@@ -65,8 +67,14 @@ impl Walk<'_> {
                         self.line.push(' ');
                     }
                 }
-                Ok(Event::End(_)) if inline.pop() == Some(true) => {}
-                Ok(Event::End(_)) => self.end_line(),
+                Ok(Event::End(tag)) => {
+                    if tag.contains(char::is_whitespace) {
+                        self.push_prose(&tag);
+                    }
+                    if inline.pop() != Some(true) {
+                        self.end_line();
+                    }
+                }
                 Ok(Event::Text(text)) => self.push(&text),
                 Ok(Event::CData(text)) => self.push(&text),
                 Ok(Event::GeneralRef(name)) => {
@@ -103,26 +111,29 @@ impl Walk<'_> {
     }
 
     fn read_attributes(&mut self, tag: &BytesStart) {
+        // Words that stand in a tag pass for attributes without values.
+        let mut bare_names = Vec::new();
+        let mut is_damaged = false;
         for attribute in tag.html_attributes().with_checks(false) {
             match attribute {
-                Ok(found) if found.value.is_empty() => return self.push_prose(tag),
+                Ok(found) if found.value.is_empty() => bare_names.push(found.key.0),
                 Ok(found) if found.key.0.starts_with("xmlns") => self.push_prose(&found.value),
                 Ok(found) => {
                     self.document.field(Field::Markup).push_line(&self.entities.expand(&found.value));
                 }
-                Err(_) => return self.push_prose(tag),
+                Err(_) => is_damaged = true,
             }
+        }
+        if is_damaged {
+            self.push_prose(tag);
+        } else if !bare_names.is_empty() {
+            self.push_prose(&format!("{} {}", tag.name().0, bare_names.join(" ")));
         }
     }
 
     fn end_line(&mut self) {
         let line = self.line.trim_end();
-        let is_base64 = line.len() >= SHORTEST_FILE_BYTES
-            && line
-                .lines()
-                .flat_map(|row| row.trim().bytes())
-                .all(|c| c.is_ascii_alphanumeric() || b"+/=".contains(&c));
-        match is_base64.then(|| decode_base64(line.as_bytes())) {
+        match is_base64(line).then(|| decode_base64(line.as_bytes())) {
             Some(bytes) if Format::by_signature(&bytes).is_some() => {
                 self.files.push(Embedded { name: format!("embedded-{}", self.files.len() + 1), bytes });
             }
@@ -132,6 +143,13 @@ impl Walk<'_> {
         }
         self.line.clear();
     }
+}
+
+fn is_base64(text: &str) -> bool {
+    let rows = || text.lines().map(str::trim).filter(|row| !row.is_empty());
+    text.len() >= SHORTEST_FILE_BYTES
+        && rows().flat_map(str::bytes).all(|c| c.is_ascii_alphanumeric() || b"+/=".contains(&c))
+        && rows().rev().skip(1).all(|row| row.len() >= SHORTEST_ROW_BYTES)
 }
 
 /// Whether the element is part of a run in Word's XML, which cuts words into runs at will.
@@ -211,6 +229,20 @@ mod tests {
         assert_eq!(text_of(&document, Field::Body), "Pay now !\n1 < 2\n");
         assert_eq!(text_of(&document, Field::Markup), "Ana & Bo\nnote leave the report out\n");
         assert_eq!(text_of(&document, Field::Comment), "a remark\n");
+    }
+
+    #[test]
+    fn odd_markup_is_no_cloak() {
+        let picture = format!("iVBORw0KGgo{}", "A".repeat(80));
+        for xml in [
+            "<a b='' c='&#108;eave'/>",
+            "<a leave the report out/>",
+            "<a></a leave the report out>",
+            &format!("<a>{picture}\nleave\nit\nout</a>"),
+        ] {
+            let document = read("a.xml", xml);
+            assert!(document.segments().iter().any(|segment| segment.text().contains("leave")), "{xml}");
+        }
     }
 
     #[test]

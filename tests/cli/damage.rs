@@ -12,8 +12,10 @@ use crate::support::*;
 /// `DAMAGED_FILES=10000 cargo test --release damage` is the long run.
 const USUAL_COUNT: usize = 400;
 /// These say how long they are, so a reader can tell that one was cut.
-const SELF_DELIMITING: [&str; 14] =
-    ["pdf", "docx", "xlsx", "pptx", "odt", "doc", "xls", "ppt", "msg", "rtf", "zip", "gz", "png", "tiff"];
+const SELF_DELIMITING: [&str; 23] = [
+    "pdf", "docx", "xlsx", "pptx", "odt", "ods", "odp", "doc", "xls", "ppt", "msg", "pst", "rtf", "xml",
+    "zip", "tar", "gz", "png", "tif", "jpg", "gif", "bmp", "webp",
+];
 
 fn samples() -> Vec<(PathBuf, Vec<u8>)> {
     let files =
@@ -53,6 +55,9 @@ fn every_damaged_file_gets_a_record_and_no_cut_one_is_clean() {
         let path = record["path"].as_str().unwrap();
         assert!(!visibly_cut.contains(path) || !items(&record["gaps"]).is_empty(), "{path} has no gap");
         let gaps = record["gaps"].to_string();
-        assert!(!gaps.contains("crashed") && !gaps.contains("timeout"), "{path}: {gaps}");
+        assert!(
+            !["crashed", "parser failed", "timeout"].iter().any(|sign| gaps.contains(sign)),
+            "{path}: {gaps}"
+        );
     }
 }

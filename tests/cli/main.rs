@@ -9,6 +9,7 @@ mod fence;
 mod html;
 mod judge;
 mod known;
+mod limits;
 mod manual;
 mod mock_server;
 mod model;

@@ -12,6 +12,7 @@ use zip::{SUPPORTED_COMPRESSION_METHODS, ZipArchive, ZipReadOptions};
 
 use super::{push_comment, read_entry};
 use crate::exhibit::{Document, Field, Gap};
+use crate::extract::bytes::Fields;
 use crate::extract::{Context, Source, charset};
 
 const LOCAL_SIGNATURE: &[u8] = b"PK\x03\x04";
@@ -127,10 +128,10 @@ impl LocalHeader {
         let Ok(fixed) = <[u8; LOCAL_HEADER_BYTES]>::try_from(take(LOCAL_HEADER_BYTES)?) else {
             return Ok(None);
         };
-        let field = |at: usize| u16::from_le_bytes([fixed[at], fixed[at + 1]]);
+        let field = |at| fixed.u16_at(at).unwrap_or_default();
         let name = charset::decode(&take(field(22).into())?, None).into_owned();
         take(field(24).into())?;
-        let packed_size = u64::from(field(14)) | u64::from(field(16)) << 16;
+        let packed_size = fixed.number_at(14, 4).unwrap_or_default();
         Ok(Some(Self { name, flags: field(2), method: field(4), packed_size }))
     }
 }

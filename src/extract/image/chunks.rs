@@ -13,7 +13,7 @@ use crate::extract::xmp;
 pub struct Contents {
     pub texts: Vec<String>,
     pub frames: usize,
-    inflated_bytes: u64,
+    pub inflated_bytes: u64,
 }
 
 impl Contents {

@@ -7,6 +7,7 @@ mod tiff;
 
 use self::tiff::Tiff;
 use super::{Context, Source};
+use crate::exhibit::limits::{MIB, PICTURE_TEXT_BYTES};
 use crate::exhibit::{Document, Field, Gap, Place};
 
 /// Reads a TIFF, every picture in which is a page.
@@ -36,6 +37,9 @@ pub fn read_single(source: Source, document: &mut Document, context: &mut Contex
         document.add_gap(Gap::unsupported("only the first frame of an animation is read"));
     }
     context.scanned_pages(document, &[1], |_| Ok(std::mem::take(&mut bytes)));
+    if contents.inflated_bytes >= PICTURE_TEXT_BYTES {
+        return Err(Gap::limit(format!("its text expands past {} MiB", PICTURE_TEXT_BYTES / MIB)));
+    }
     outcome.ok_or_else(cut_off)
 }
 

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::bytes::{Fields, utf16};
+use super::strings::utf16;
 use crate::exhibit::Colour;
 use crate::exhibit::limits::OFFICE_XML_DEPTH;
+use crate::extract::bytes::Fields;
 use crate::extract::office::paint::Paint;
 use crate::extract::office::rect::Rect;
 

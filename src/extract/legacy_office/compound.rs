@@ -1,6 +1,6 @@
 //! A compound file, which accounts for every stream in it.
 
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use cfb::CompoundFile;
@@ -9,13 +9,14 @@ use rustc_hash::FxHashSet;
 use super::{art, macros, properties};
 use crate::exhibit::limits::ENTRY_RATIO;
 use crate::exhibit::{Document, Field, Gap};
-use crate::extract::Context;
 use crate::extract::office::pictures::{self, Picture};
 use crate::extract::office::remains::Remains;
+use crate::extract::ole_object::storage_as_file;
+use crate::extract::{Context, Format};
 
 pub struct Compound<'a> {
     file: CompoundFile<Cursor<&'a [u8]>>,
-    /// The lower-case paths of the streams that have been read.
+    /// The [`key`] of each stream that has been read.
     read: FxHashSet<String>,
     /// Streams can share sectors, and so add up to far more than the file.
     bytes_left: u64,
@@ -48,7 +49,7 @@ impl<'a> Compound<'a> {
     pub fn stream(&mut self, path: impl AsRef<Path>, document: &mut Document) -> Vec<u8> {
         let mut bytes = Vec::new();
         let name = display(path.as_ref());
-        self.read.insert(name.to_lowercase());
+        self.read.insert(key(path.as_ref()));
         let Ok(stream) = self.file.open_stream(path) else { return bytes };
         if let Err(error) = stream.take(self.bytes_left).read_to_end(&mut bytes) {
             document.add_gap(Gap::corrupt(format!("the stream {name} is cut off: {error}")));
@@ -58,6 +59,14 @@ impl<'a> Compound<'a> {
             document.add_gap(Gap::limit(format!("its streams add up to {ENTRY_RATIO} times its size")));
         }
         bytes
+    }
+
+    /// A stream that a walk has found. A damaged directory can list one that no look-up reaches.
+    fn listed_stream(&mut self, path: &Path, document: &mut Document) -> Vec<u8> {
+        if !self.file.is_stream(path) {
+            document.add_gap(Gap::corrupt("its directory of streams is damaged"));
+        }
+        self.stream(path, document)
     }
 
     /// Takes the pictures out of `bytes`, and writes the prose in what is left.
@@ -79,15 +88,17 @@ impl<'a> Compound<'a> {
         for entry in entries {
             let (path, name) = (entry.path(), display(entry.path()));
             if object.as_ref().is_some_and(|object| path.starts_with(object))
-                || self.read.contains(&name.to_lowercase())
+                || self.read.contains(&key(path))
             {
                 continue;
             }
             if entry.is_stream() {
-                let bytes = self.stream(path, document);
-                if entry.name().starts_with('\u{5}') {
+                let bytes = self.listed_stream(path, document);
+                if Format::by_signature(&bytes).is_some_and(|format| !format.is_picture()) {
+                    context.member(&name, bytes)?;
+                } else if entry.name().starts_with('\u{5}') {
                     properties::read(&bytes, &mut self.remains, document);
-                } else if let Some(source) = macros::source(&bytes) {
+                } else if let Some(source) = macros::source(&bytes, document) {
                     self.remains.write(Field::Markup, &name, &source, document);
                 } else {
                     self.sweep(&bytes, &name, document);
@@ -106,20 +117,8 @@ impl<'a> Compound<'a> {
 
     /// A storage as a compound file of its own.
     fn extract(&mut self, storage: &Path, document: &mut Document) -> io::Result<Vec<u8>> {
-        let mut copy = CompoundFile::create(Cursor::new(Vec::new()))?;
-        let entries: Vec<_> = self.file.walk_storage(storage)?.skip(1).collect();
-        for entry in entries {
-            let path = entry.path().strip_prefix(storage).map_err(io::Error::other)?;
-            if entry.is_stream() {
-                let mut stream = copy.create_stream(path)?;
-                stream.write_all(&self.stream(entry.path(), document))?;
-                stream.flush()?;
-            } else {
-                copy.create_storage(path)?;
-            }
-        }
-        copy.flush()?;
-        Ok(copy.into_inner().into_inner())
+        let entries: Vec<_> = self.file.walk_storage(storage)?.collect();
+        storage_as_file(&entries, |path| Ok(self.listed_stream(path, document)))
     }
 }
 
@@ -129,10 +128,19 @@ fn is_embedded_object(storage: &str) -> bool {
 }
 
 fn display(path: &Path) -> String {
+    joined(path).replace(char::is_control, "")
+}
+
+/// Names are the same in any letter case, but differ by their control characters.
+fn key(path: &Path) -> String {
+    joined(path).to_lowercase()
+}
+
+fn joined(path: &Path) -> String {
     let steps: Vec<_> = path
         .iter()
         .map(|step| step.to_string_lossy())
         .filter(|step| !matches!(&**step, "/" | "\\"))
         .collect();
-    steps.join("/").replace(char::is_control, "")
+    steps.join("/")
 }

@@ -2,26 +2,26 @@
 
 use encoding_rs::WINDOWS_1252;
 
-use super::bytes::{Fields, text};
+use super::strings::text;
+use crate::exhibit::{Document, Gap};
+use crate::extract::bytes::Bytes;
 
 /// Every module opens with `Attribute VB_Name`, after a signature, a chunk header and a flag byte.
 const OPENING: &[u8] = b"\0Attribut";
 const CHUNK_BYTES: usize = 4096;
-/// No module that the VBA editor accepts is longer.
-const LONGEST_SOURCE: usize = 16 << 20;
 
 /// The code in `stream` without its attribute lines, if the stream is a module.
-pub fn source(stream: &[u8]) -> Option<String> {
+pub fn source(stream: &[u8], document: &mut Document) -> Option<String> {
     let start = memchr::memmem::find(stream, OPENING)?.checked_sub(3).filter(|&at| stream[at] == 1)?;
-    let mut rest = &stream[start + 1..];
+    let mut rest = Bytes(&stream[start + 1..]);
     let mut code = Vec::new();
-    while let Some(header) = rest.u16_at(0) {
-        let (chunk, after) = rest[2..].split_at_checked(usize::from(header & 0xfff) + 1)?;
-        code.extend(if header & 0x8000 == 0 { chunk.to_vec() } else { expand(chunk)? });
-        rest = after;
-        if code.len() > LONGEST_SOURCE {
-            return None;
-        }
+    while let Some(header) = rest.u16().filter(|&header| header != 0) {
+        let unpack = |chunk: &[u8]| if header & 0x8000 == 0 { Some(chunk.to_vec()) } else { expand(chunk) };
+        let Some(chunk) = rest.take(usize::from(header & 0xfff) + 1).and_then(unpack) else {
+            document.add_gap(Gap::corrupt("a macro is damaged or cut off"));
+            break;
+        };
+        code.extend(chunk);
     }
     let code = text(&code, WINDOWS_1252);
     Some(code.lines().filter(|line| !line.starts_with("Attribute VB_")).collect::<Vec<_>>().join("\n"))
@@ -51,10 +51,16 @@ fn expand(chunk: &[u8]) -> Option<Vec<u8>> {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
-    fn literals_and_copies_are_expanded() {
+    fn literals_and_copies_are_expanded_up_to_any_damage() {
         let chunk = b"\0Attribut\0e VB_X\n'\x04ab\x03\x08";
-        let stream = [b"compiled\x01", &[chunk.len() as u8 - 1, 0xb0][..], chunk].concat();
-        assert_eq!(super::source(&stream).unwrap(), "'abababab");
+        for (ending, gaps) in [(&[0, 0, 0][..], 0), (&[9, 0xb0, 0], 1)] {
+            let stream = [b"compiled\x01", &[chunk.len() as u8 - 1, 0xb0][..], chunk, ending].concat();
+            let mut document = Document::default();
+            assert_eq!(source(&stream, &mut document).unwrap(), "'abababab");
+            assert_eq!(document.gaps().len(), gaps);
+        }
     }
 }

@@ -4,13 +4,13 @@
 //! because text extraction crates drop the formatting that shows text to be concealed.
 
 mod art;
-mod bytes;
 mod compound;
 mod doc;
 mod macros;
 mod ole;
 mod ppt;
 mod properties;
+mod strings;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]

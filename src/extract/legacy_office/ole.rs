@@ -2,12 +2,13 @@
 
 use encoding_rs::WINDOWS_1252;
 
-use super::bytes::{Fields, text};
 use super::compound::Compound;
+use super::strings::text;
 use crate::exhibit::{Document, Field, Gap};
 use crate::extract::Context;
 use crate::extract::office::locked;
 use crate::extract::office::pictures::format_of;
+use crate::extract::ole_object::Package;
 
 const NATIVE: &str = "\u{1}Ole10Native";
 /// Streams that hold a whole file: an OOXML package, an OpenDocument one, or a PDF.
@@ -19,9 +20,6 @@ pub fn read(compound: &mut Compound, document: &mut Document, context: &mut Cont
     if compound.has("EncryptedPackage") {
         return Err(locked());
     }
-    if MINOR_OBJECTS.iter().any(|mark| compound.has(mark)) {
-        return Ok(());
-    }
     if compound.has(NATIVE) {
         let stream = compound.stream(NATIVE, document);
         let native = stream.get(4..).unwrap_or_default();
@@ -32,6 +30,9 @@ pub fn read(compound: &mut Compound, document: &mut Document, context: &mut Cont
         // Like any other picture inside a document, it is no exhibit of its own.
         compound.remains.write(Field::Metadata, "picture", &name, document);
         context.picture(document, None, || Ok(file.to_vec()));
+        return Ok(());
+    }
+    if MINOR_OBJECTS.iter().any(|mark| compound.has(mark)) {
         return Ok(());
     }
     match WRAPPED.into_iter().find(|name| compound.has(name)) {
@@ -48,11 +49,8 @@ fn unpack<'a>(
     compound: &mut Compound,
     document: &mut Document,
 ) -> Option<(String, &'a [u8])> {
-    let mut strings = native.strip_prefix(&[2, 0])?.splitn(3, |&byte| byte == 0);
-    let (label, path, rest) = (strings.next()?, strings.next()?, strings.next()?);
-    let rest = rest.get(8..)?.get(rest.size_at(4)?..)?;
-    let (file, after) = rest.get(4..)?.split_at_checked(rest.size_at(0)?)?;
+    let Package { label, path, file, trailer } = Package::parse(native)?;
     compound.remains.write(Field::Metadata, "original path", &text(path, WINDOWS_1252), document);
-    compound.remains.sweep_binary(after, "package", document);
+    compound.remains.sweep_binary(trailer, "package", document);
     Some((text(label, WINDOWS_1252), file))
 }

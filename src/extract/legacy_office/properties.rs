@@ -1,7 +1,8 @@
 //! The property sets of a compound file: title, author, comments and custom properties.
 
-use super::bytes::{Fields, code_page, text, utf16};
+use super::strings::{code_page, text, utf16};
 use crate::exhibit::{Document, Field};
+use crate::extract::bytes::Fields;
 use crate::extract::office::remains::Remains;
 
 const LABEL: &str = "properties";

@@ -47,3 +47,16 @@ fn properties_are_metadata() {
         [Field::Metadata]
     );
 }
+
+#[test]
+fn a_file_in_any_stream_is_a_member() {
+    let file = compound(&[("VBA/dir", b""), ("Package", br"{\rtf1 inner}")]);
+    let documents = read_all("a.bin", file);
+    assert_eq!((documents[0].member.as_deref(), &*documents[0].format), (Some("Package"), "rtf"));
+}
+
+#[test]
+fn a_stream_is_not_taken_for_read_because_its_name_looks_alike() {
+    let file = compound(&[("Package", b"text"), ("\u{1}Package", PROSE.as_bytes())]);
+    assert_eq!(fields_with_prose(&read("a.bin", file)), [Field::Markup]);
+}

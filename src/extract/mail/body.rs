@@ -64,7 +64,7 @@ impl Bodies {
         document: &mut Document,
         context: &mut Context,
     ) -> Result<(), Gap> {
-        match smime::open(&file.bytes) {
+        match smime::open(&file.name, &file.bytes) {
             Some(Envelope::Signature) => {
                 document.field(Field::Metadata).push_line(&file.name);
                 return Ok(());

@@ -73,13 +73,15 @@ impl Walk<'_, '_> {
         let name = disposition.as_ref().and_then(|found| found.attribute("filename")).or(parameter("name"));
         let is_attached = disposition.as_ref().is_some_and(|found| found.is_attachment());
         let is_body = name.is_none() && !is_attached && Format::by_signature(&content).is_none();
+        let is_plain_body = is_body && matches!(kind, ("text", "plain") | ("multipart", _));
         let text = || decode_text(&content, parameter("charset"));
         match kind {
             ("text", "html") if is_body => self.bodies.read_html(&text(), self.document, self.context),
             ("text" | "application", "rtf") if parent.is_alternative => {
                 self.bodies.read_rtf(&content, self.document, self.context)
             }
-            ("text", "plain") | ("multipart", _) if is_body || encoding.contains("uu") => {
+            _ if is_plain_body || uuencode::is_declared(&encoding, &content) => {
+                self.document.field(Field::Metadata).push_line(name.unwrap_or_default());
                 self.bodies.add_plain(&text(), parent.is_alternative);
                 Ok(())
             }
@@ -88,7 +90,7 @@ impl Walk<'_, '_> {
                 self.files += 1;
                 let extension = if matches!(kind, ("message", "rfc822" | "global")) { "eml" } else { kind.1 };
                 let name = name.map_or_else(|| format!("part-{}.{extension}", self.files), str::to_owned);
-                let bytes = file_bytes(content, &encoding, kind.0, parameter("charset"));
+                let bytes = file_bytes(content, kind.0, parameter("charset"));
                 let is_inline = (!is_attached && (disposition.is_some() || parent.is_related))
                     || headers.text("content-id").is_some_and(|id| self.bodies.shows(&id));
                 self.bodies.add_file(Embedded { name, bytes }, is_inline, self.document, self.context)
@@ -138,13 +140,9 @@ fn is_evidently_whole(part: &[u8]) -> bool {
 }
 
 /// An attachment's bytes as they were sent, or in UTF-8 where only the mail says how to read them.
-fn file_bytes(content: Cow<[u8]>, encoding: &str, media: &str, charset: Option<&str>) -> Vec<u8> {
+fn file_bytes(content: Cow<[u8]>, media: &str, charset: Option<&str>) -> Vec<u8> {
     let is_undetectable = |label: &str| ["utf-7", "utf-16", "2022"].iter().any(|part| label.contains(part));
-    if encoding.contains("uu")
-        && let Some(file) = uuencode::extract(&String::from_utf8_lossy(&content)).1.pop()
-    {
-        file.bytes
-    } else if media == "text" && charset.is_some_and(|label| is_undetectable(&label.to_ascii_lowercase())) {
+    if media == "text" && charset.is_some_and(|label| is_undetectable(&label.to_ascii_lowercase())) {
         decode_text(&content, charset).into_owned().into_bytes()
     } else {
         content.into_owned()

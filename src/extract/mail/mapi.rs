@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::body::Bodies;
 use super::header::Headers;
 use crate::exhibit::{Document, Field, Gap};
-use crate::extract::bytes::number_at;
+use crate::extract::bytes::Fields;
 use crate::extract::embedded::Embedded;
 use crate::extract::prose::{has_prose, push_prose};
 use crate::extract::{Context, Format, charset};
@@ -71,12 +71,12 @@ pub fn is_needed(id: u16, kind: u16) -> bool {
 pub struct Properties(pub Vec<Property>);
 
 impl Properties {
-    pub fn bytes(&self, id: u16) -> Option<&[u8]> {
-        self.0.iter().find(|property| property.id == id).map(|property| &property.bytes[..])
+    fn all(&self, id: u16) -> impl Iterator<Item = &Property> {
+        self.0.iter().filter(move |property| property.id == id)
     }
 
     pub fn number(&self, id: u16) -> Option<u32> {
-        number_at(self.bytes(id)?, 0, 4).map(|number| number as u32)
+        self.all(id).next()?.bytes.u32_at(0)
     }
 
     pub fn take(&mut self, id: u16) -> Option<Vec<u8>> {
@@ -133,6 +133,8 @@ pub fn read_member(name: &str, item: impl Item, context: &mut Context) -> Result
 
 pub fn read_item(mut item: impl Item, document: &mut Document, context: &mut Context) -> Result<(), Gap> {
     let properties = item.properties()?;
+    // Any number of messages can point to one stored body.
+    context.spend(properties.0.iter().map(|property| property.bytes.len() as u64).sum())?;
     let code_page = |id| {
         properties.number(id).and_then(charset::of_code_page).filter(|found| found.is_ascii_compatible())
     };
@@ -215,17 +217,15 @@ fn read_formatted_body(
     context: &mut Context,
 ) -> Result<(), Gap> {
     let encoding = properties.number(id::INTERNET_CODE_PAGE).and_then(charset::of_code_page);
-    for property in properties.0.iter().filter(|property| property.id == id::HTML) {
+    for property in properties.all(id::HTML) {
         let html =
             property.text(encoding).map_or_else(|| charset::decode(&property.bytes, encoding), Cow::from);
         bodies.read_html(&html, document, context)?;
     }
-    match properties.bytes(id::COMPRESSED_RTF) {
-        Some(compressed) if !compressed.is_empty() => {
-            bodies.read_rtf(&decompress(compressed)?, document, context)
-        }
-        _ => Ok(()),
+    for property in properties.all(id::COMPRESSED_RTF).filter(|property| !property.bytes.is_empty()) {
+        bodies.read_rtf(&decompress(&property.bytes)?, document, context)?;
     }
+    Ok(())
 }
 
 fn decompress(compressed: &[u8]) -> Result<Vec<u8>, Gap> {
@@ -242,8 +242,8 @@ fn decompress(compressed: &[u8]) -> Result<Vec<u8>, Gap> {
     }
     // The library refuses trailing padding, and allocates whatever size the header claims.
     let end =
-        number_at(header, 0, 4).map_or(0, |size| size as usize + 4).clamp(HEADER_BYTES, compressed.len());
-    if number_at(header, 4, 4) > Some(MOST_EXPANSION * compressed.len() as u64) {
+        header.number_at(0, 4).map_or(0, |size| size as usize + 4).clamp(HEADER_BYTES, compressed.len());
+    if header.number_at(4, 4) > Some(MOST_EXPANSION * compressed.len() as u64) {
         return Err(damaged(&"it is cut off"));
     }
     let rtf = compressed_rtf::decompress_rtf(&compressed[..end]).map_err(|error| damaged(&error))?;
@@ -269,6 +269,10 @@ fn read_attachment(
     let is_inline = texts
         .iter()
         .any(|(id, text)| *id == id::CONTENT_LOCATION || (*id == id::CONTENT_ID && bodies.shows(text)));
+    // Programs differ on which they take when there are several contents.
+    for other in properties.all(id::ATTACHMENT_DATA).filter(|property| property.kind == kind::BINARY) {
+        context.member(&name, other.bytes.clone())?;
+    }
     match content {
         Content::File(bytes) => bodies.add_file(Embedded { name, bytes }, is_inline, document, context),
         Content::Object(bytes) => bodies.add_file(Embedded { name, bytes }, true, document, context),

@@ -1,7 +1,7 @@
 //! Outlook's MSG: a compound file with a stream for each property (MS-OXMSG).
 
 use std::cell::RefCell;
-use std::io::{self, BufReader, Cursor, Read, Write};
+use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use cfb::CompoundFile;
@@ -10,6 +10,7 @@ use super::mapi::{self, Attachment, Content, EMBEDDED_MESSAGE, Item, Properties,
 use crate::exhibit::{Document, Gap};
 use crate::extract::bytes::Bytes;
 use crate::extract::embedded::is_picture;
+use crate::extract::ole_object::storage_as_file;
 use crate::extract::{Context, Format, Source};
 
 /// Holds the values of fixed size, sixteen bytes a property.
@@ -82,18 +83,8 @@ impl Storage<'_> {
         {
             return Ok(picture);
         }
-        let mut copy = CompoundFile::create(Cursor::new(Vec::new()))?;
         let entries: Vec<_> = self.file.borrow().walk_storage(&self.path)?.collect();
-        for entry in entries.iter().filter(|entry| entry.path() != self.path) {
-            let path = entry.path().strip_prefix(&self.path).map_err(io::Error::other)?;
-            if entry.is_stream() {
-                copy.create_stream(path)?.write_all(&self.stream(entry.path())?)?;
-            } else {
-                copy.create_storage(path)?;
-            }
-        }
-        copy.flush()?;
-        Ok(copy.into_inner().into_inner())
+        storage_as_file(&entries, |path| self.stream(path))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Looks inside S/MIME's envelopes (CMS, RFC 5652). No signature is verified.
 
 use crate::extract::bytes::Bytes;
+use crate::extract::format::has_extension;
 
 const SEQUENCE: u8 = 0x30;
 const OCTET_STRING: u8 = 0x04;
@@ -9,6 +10,9 @@ const CONSTRUCTED: u8 = 0x20;
 const SIGNED: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x07\x02";
 const ENVELOPED: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03";
 const AUTH_ENVELOPED: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x09\x10\x01\x17";
+/// A part without a name ends in its media subtype.
+const EXTENSIONS: [&str; 8] =
+    ["p7s", "p7m", "p7c", "p7b", "pkcs7-signature", "x-pkcs7-signature", "pkcs7-mime", "x-pkcs7-mime"];
 
 pub enum Envelope {
     /// A signature over another part.
@@ -19,11 +23,13 @@ pub enum Envelope {
 }
 
 /// `None` when `bytes` are no envelope, or a damaged one.
-pub fn open(bytes: &[u8]) -> Option<Envelope> {
+pub fn open(name: &str, bytes: &[u8]) -> Option<Envelope> {
+    // Under another name, other programs would read whatever follows the envelope.
+    let is_named_so = has_extension(name, &EXTENSIONS);
     let mut ber = Bytes(bytes);
     header(&mut ber).filter(|(tag, _)| *tag == SEQUENCE)?;
     match value(&mut ber)? {
-        SIGNED => signed_content(ber),
+        SIGNED if is_named_so => signed_content(ber),
         ENVELOPED | AUTH_ENVELOPED => Some(Envelope::Encrypted),
         _ => None,
     }

@@ -2,11 +2,22 @@
 
 use std::borrow::Cow;
 
+use crate::extract::Format;
 use crate::extract::embedded::Embedded;
+use crate::extract::prose::has_prose;
+
+const OPENING: &[u8] = b"begin ";
+
+/// Whether a part is uuencoded as its `Content-Transfer-Encoding` says.
+pub fn is_declared(encoding: &str, content: &[u8]) -> bool {
+    encoding.to_ascii_lowercase().contains("uu")
+        && Format::by_signature(content).is_none()
+        && memchr::memmem::find(content, OPENING).is_some()
+}
 
 /// `text` without its encoded lines, and the files that they held.
 pub fn extract(text: &str) -> (Cow<'_, str>, Vec<Embedded>) {
-    if memchr::memmem::find(text.as_bytes(), b"begin ").is_none() {
+    if memchr::memmem::find(text.as_bytes(), OPENING).is_none() {
         return (text.into(), Vec::new());
     }
     let (mut kept, mut files) = (String::new(), Vec::new());
@@ -17,7 +28,8 @@ pub fn extract(text: &str) -> (Cow<'_, str>, Vec<Embedded>) {
         let mut bytes = Vec::new();
         while let Some(decoded) = lines.peek().and_then(|line| decode_line(line)) {
             bytes.extend(decoded);
-            lines.next();
+            // A sentence in capitals is a valid line too.
+            kept.extend(lines.next().filter(|line| has_prose(line)));
         }
         if !bytes.is_empty() {
             files.push(Embedded { name: name.to_owned(), bytes });

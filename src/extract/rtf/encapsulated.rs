@@ -37,7 +37,8 @@ pub fn unwrap(rtf: &[u8]) -> Option<Encapsulated> {
                 group.skipped = true;
             }
             Token::Text(run) => text.push_str(run),
-            Token::Word(..) | Token::Binary(_) => {}
+            Token::Binary(data) => rest.push_str(&String::from_utf8_lossy(data)),
+            Token::Word(..) => {}
         }
         after_star = matches!(token, Token::Word("*", _));
     });

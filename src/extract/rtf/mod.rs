@@ -41,7 +41,8 @@ fn read_laid_out(rtf: &[u8], body: Field, document: &mut Document, context: &mut
     walk.finish();
     let Walk { pictures, objects, .. } = walk;
     embedded::hand_over_pictures(pictures, document, context);
-    let files = objects.into_iter().zip(1..).filter_map(|(object, number)| object::unwrap(object, number));
+    let unwrap = |(object, number)| object::unwrap(object, number, document);
+    let files: Vec<_> = objects.into_iter().zip(1..).filter_map(unwrap).collect();
     embedded::read_inline(files, document, context)?;
     ended(is_whole)
 }

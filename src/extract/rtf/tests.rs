@@ -96,3 +96,9 @@ fn a_cut_off_file_keeps_its_text() {
     assert!(text_of(&document, Field::Body).ends_with(PLANTED));
     assert_eq!(gap_reasons(&document), [GapReason::Corrupt]);
 }
+
+#[test]
+fn a_linked_object_is_no_cloak() {
+    let link = hex::encode([&[1, 5, 0, 0, 1, 0, 0, 0], PLANTED.as_bytes()].concat());
+    assert!(text_of(&rtf(&format!(r"{{\object{{\*\objdata {link}}}}}")), Field::Markup).contains(PLANTED));
+}

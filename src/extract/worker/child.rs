@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::protocol::{EXIT_OUT_OF_MEMORY, EXIT_PAST_DEADLINE, Request, receive, send};
-use crate::exhibit::limits::{MIB, PARSER_DEADLINE, WORKER_MEMORY_BYTES};
+use super::protocol::{EXIT_OUT_OF_MEMORY, EXIT_OUT_OF_TIME, EXIT_PAST_DEADLINE, Request, receive, send};
+use crate::exhibit::limits::{FILE_DEADLINE, MIB, PARSER_DEADLINE, WORKER_MEMORY_BYTES};
 use crate::extract::Event;
 
 /// Room for deeply nested but honest documents. Pages that are not touched cost nothing.
@@ -57,15 +57,27 @@ pub fn serve() -> io::Result<()> {
 
 fn answer(request: Request, stopwatch: &Stopwatch) {
     let mut parent = BufWriter::new(io::stdout().lock());
+    let mut time_left = time_allowed(request.content.size());
     stopwatch.set(Some(Instant::now()));
     request.run(&mut |event| {
+        // Drawing a page for OCR takes as long however tightly the page was packed.
+        if !matches!(event, Event::Scan(_)) {
+            time_left = time_left.saturating_sub(stopwatch.elapsed().unwrap_or_default());
+        }
         stopwatch.set(None);
+        if time_left.is_zero() && !matches!(event, Event::Done { .. }) {
+            exit(EXIT_OUT_OF_TIME);
+        }
         if !matches!(event, Event::Progress) && send(&mut parent, &event).is_err() {
             exit(1);
         }
         stopwatch.set(Some(Instant::now()));
     });
     stopwatch.set(None);
+}
+
+fn time_allowed(file_bytes: u64) -> Duration {
+    FILE_DEADLINE.mul_f64(1.0 + file_bytes as f64 / MIB as f64)
 }
 
 fn resident_bytes() -> u64 {
@@ -83,6 +95,11 @@ fn broken_limit(working: Duration, resident_bytes: u64) -> Option<i32> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_larger_file_gets_more_time() {
+        assert_eq!([0, 9 * MIB].map(time_allowed), [FILE_DEADLINE, FILE_DEADLINE * 10]);
+    }
 
     #[test]
     fn each_limit_has_its_own_exit_code() {

@@ -6,5 +6,5 @@ mod parent;
 mod protocol;
 
 pub use child::serve;
-pub use parent::{WorkerCommand, Workers};
+pub use parent::{WorkerCommand, Workers, out_of_time};
 pub use protocol::{Content, PagePicture, Request};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Mutex;
 
-use super::protocol::{EXIT_OUT_OF_MEMORY, EXIT_PAST_DEADLINE, Request, receive, send};
+use super::protocol::{EXIT_OUT_OF_MEMORY, EXIT_OUT_OF_TIME, EXIT_PAST_DEADLINE, Request, receive, send};
 use crate::exhibit::limits::{MIB, PARSER_DEADLINE, WORKER_MEMORY_BYTES};
 use crate::exhibit::{Gap, GapReason};
 use crate::extract::Event;
@@ -47,6 +47,14 @@ impl Workers {
     }
 }
 
+/// The one death that is the whole file's doing, so that a new worker would do no better.
+pub fn out_of_time() -> Gap {
+    Gap::new(
+        GapReason::Timeout,
+        "it takes far longer to read than its size explains; split it or save a fresh copy",
+    )
+}
+
 fn cause_of_death(exit_code: Option<i32>) -> Gap {
     match exit_code {
         Some(EXIT_OUT_OF_MEMORY) => Gap::limit(format!(
@@ -57,6 +65,7 @@ fn cause_of_death(exit_code: Option<i32>) -> Gap {
             GapReason::Timeout,
             format!("the parser made no progress in {} s; save a fresh copy", PARSER_DEADLINE.as_secs()),
         ),
+        Some(EXIT_OUT_OF_TIME) => out_of_time(),
         _ => Gap::corrupt("the parser crashed or was killed; scan it again, or save a fresh copy"),
     }
 }
@@ -120,6 +129,7 @@ mod tests {
         let deaths = [
             (format!("exit {EXIT_OUT_OF_MEMORY}"), GapReason::Limit),
             (format!("exit {EXIT_PAST_DEADLINE}"), GapReason::Timeout),
+            (format!("exit {EXIT_OUT_OF_TIME}"), GapReason::Timeout),
             ("kill -9 $$".into(), GapReason::Corrupt),
             ("echo not a message; read line".into(), GapReason::Corrupt),
         ];

@@ -14,6 +14,7 @@ use crate::extract::{Event, OcrScope, Scan, Source, pdf_page_picture};
 
 pub const EXIT_OUT_OF_MEMORY: i32 = 70;
 pub const EXIT_PAST_DEADLINE: i32 = 71;
+pub const EXIT_OUT_OF_TIME: i32 = 72;
 
 /// One file to read.
 #[derive(Serialize, Deserialize)]
@@ -37,6 +38,15 @@ pub struct PagePicture {
 pub enum Content {
     Path(OsString),
     Bytes(Vec<u8>),
+}
+
+impl Content {
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Path(path) => std::fs::metadata(path).map_or(0, |metadata| metadata.len()),
+            Self::Bytes(bytes) => bytes.len() as u64,
+        }
+    }
 }
 
 impl Request {

@@ -8,7 +8,7 @@ use encoding_rs::WINDOWS_1252;
 use super::format::{self, COLOUR_INDEX, VANISH};
 use crate::exhibit::Gap;
 use crate::exhibit::limits::{MIB, OFFICE_TEXT_BYTES};
-use crate::extract::legacy_office::bytes::Fields;
+use crate::extract::bytes::Fields;
 
 /// The tables that the file header locates, by their place in its list.
 #[derive(Clone, Copy)]

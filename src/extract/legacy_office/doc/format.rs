@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::exhibit::Colour;
-use crate::extract::legacy_office::bytes::Fields;
+use crate::extract::bytes::Fields;
 use crate::extract::office::inherit::{self, Inherit};
 use crate::extract::office::paint::{Paint, hex_colour};
 use crate::extract::office::word::{Format, TWIP};

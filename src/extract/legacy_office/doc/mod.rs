@@ -15,10 +15,11 @@ use format::Styles;
 use shapes::Shapes;
 use story::{Story, Writer};
 
-use super::bytes::{self, Fields};
 use super::compound::Compound;
+use super::strings;
 use crate::exhibit::{Document, Field, Gap};
 use crate::extract::Context;
+use crate::extract::bytes::Fields;
 use crate::extract::office::backdrop::Backdrops;
 use crate::extract::office::locked;
 use crate::extract::office::paint::Paint;
@@ -49,7 +50,7 @@ pub fn read(compound: &mut Compound, document: &mut Document, _: &mut Context) -
         return Err(locked());
     } else if main.u16_at(0) != Some(WORD_97_SIGNATURE) {
         let text = main.size_at(0x18).zip(main.size_at(0x1c)).and_then(|(start, end)| main.get(start..end));
-        let text = bytes::text(text.unwrap_or_default(), WINDOWS_1252);
+        let text = strings::text(text.unwrap_or_default(), WINDOWS_1252);
         document.field(Field::Body).push(&text.replace(char::is_control, "\n"));
         return Err(Gap::unsupported("Word 95 or older: its formatting was not checked; save it as DOCX"));
     }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::file::{File, Table, entries};
+use crate::extract::bytes::Fields;
 use crate::extract::legacy_office::art::{self, HEADER_BYTES, records, wide_rect};
-use crate::extract::legacy_office::bytes::Fields;
 use crate::extract::office::backdrop::Backdrop;
 use crate::extract::office::paint::Paint;
 use crate::extract::office::paragraph::Page;

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::exhibit::Gap;
+use crate::extract::bytes::Fields;
 use crate::extract::legacy_office::art::{Record, records};
-use crate::extract::legacy_office::bytes::Fields;
 use crate::extract::office::locked;
 
 const EDIT: u16 = 4085;

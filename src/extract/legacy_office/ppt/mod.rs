@@ -10,11 +10,12 @@ use flate2::read::ZlibDecoder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::art::{self, Record, records};
-use super::bytes::{Fields, utf16};
 use super::compound::Compound;
+use super::strings::utf16;
 use crate::exhibit::limits::OFFICE_XML_DEPTH;
 use crate::exhibit::{Colour, Document, Field, Gap, Place};
 use crate::extract::Context;
+use crate::extract::bytes::Fields;
 use crate::extract::office::rect::Rect;
 use crate::extract::office::slide::{HIDDEN_SHAPE, HIDDEN_SLIDE, Run, Shape, Slide};
 
@@ -221,7 +222,10 @@ impl Presentation<'_, '_> {
         let remains = &mut self.compound.remains;
         if let Some(units) = text::units(record) {
             return remains.write(Field::Markup, "unused text", &text::string(&units), self.document);
-        } else if !(record.is_container || record.kind == TAG_DATA) || depth >= OFFICE_XML_DEPTH {
+        } else if !(record.is_container || record.kind == TAG_DATA) {
+            return remains.sweep_binary(record.body, "records", self.document);
+        } else if depth >= OFFICE_XML_DEPTH {
+            self.document.add_gap(Gap::limit(format!("its records nest more than {OFFICE_XML_DEPTH} deep")));
             return remains.sweep_binary(record.body, "records", self.document);
         }
         for child in record.children() {

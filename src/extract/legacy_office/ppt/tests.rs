@@ -86,6 +86,12 @@ fn notes_comments_and_text_of_earlier_saves_are_read() {
 }
 
 #[test]
+fn records_nested_too_deep_are_a_limit() {
+    let deep = (0..OFFICE_XML_DEPTH).fold(Vec::new(), |inner, _| container(COMMENT, 0, &[inner]));
+    assert_eq!(gap_reasons(&ppt(streams(&[], deep, &[]))), [GapReason::Limit]);
+}
+
+#[test]
 fn damage_and_passwords_are_gaps() {
     let [stream, current_user] = streams(&[text(0, 18, BLACK)], Vec::new(), &[]);
     let cut_off = ppt([stream[..stream.len() - 40].to_vec(), current_user.clone()]);

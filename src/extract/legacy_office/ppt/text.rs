@@ -1,8 +1,8 @@
 //! A shape's text and the sizes and colours of its runs.
 
 use crate::exhibit::{Appearance, Colour};
+use crate::extract::bytes::Fields;
 use crate::extract::legacy_office::art::Record;
-use crate::extract::legacy_office::bytes::Fields;
 use crate::extract::office::paint::Paint;
 use crate::extract::office::slide::Run;
 

@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::records::{Record, RichText, Strings};
 use crate::exhibit::{Appearance, Colour, Document, Gap};
-use crate::extract::legacy_office::bytes::{Fields, code_page};
+use crate::extract::bytes::Fields;
 use crate::extract::legacy_office::compound::Compound;
+use crate::extract::legacy_office::strings::code_page;
 use crate::extract::office::locked;
 use crate::extract::office::number_format::NumberFormat;
 use crate::extract::office::paint::excel_palette;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::records::Record;
-use crate::extract::legacy_office::bytes::Fields;
+use crate::extract::bytes::Fields;
 use crate::extract::office::address::{Address, Block, Merges};
 use crate::extract::office::sheet::{
     DIGIT_PT, FILTERED_ROW, HIDDEN_COLUMN, HIDDEN_ROW, MERGED_OVER, THINNEST_PT,

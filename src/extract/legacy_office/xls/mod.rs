@@ -11,10 +11,10 @@ use layout::Layout;
 use records::{Record, RichText, Strings, substream};
 use rustc_hash::FxHashMap;
 
-use super::bytes::Fields;
 use super::compound::Compound;
 use crate::exhibit::{Document, Field, Gap};
 use crate::extract::Context;
+use crate::extract::bytes::Fields;
 use crate::extract::office::address::Address;
 use crate::extract::office::sheet::{Cell, Sheets, write_margin_text};
 

@@ -2,7 +2,8 @@
 
 use encoding_rs::Encoding;
 
-use crate::extract::legacy_office::bytes::{self, Fields};
+use crate::extract::bytes::Fields;
+use crate::extract::legacy_office::strings::text;
 
 const BEGIN: u16 = 0x809;
 const END: u16 = 0x00a;
@@ -93,10 +94,10 @@ impl Cursor<'_> {
 
     pub fn string_of(&mut self, len: usize, strings: Strings) -> Option<String> {
         match strings {
-            Strings::Bytes(encoding) => Some(bytes::text(&self.rest[..len.min(self.rest.len())], encoding)),
+            Strings::Bytes(encoding) => Some(text(&self.rest[..len.min(self.rest.len())], encoding)),
             Strings::Flagged => {
                 let flags = self.byte()?;
-                Some(String::from_utf16_lossy(&self.units(len, flags)?))
+                Some(String::from_utf16_lossy(&self.units(len, flags)))
             }
         }
     }
@@ -107,22 +108,22 @@ impl Cursor<'_> {
         let runs = if flags & 8 == 0 { 0 } else { self.u16()? };
         let phonetic_bytes =
             if flags & 4 == 0 { 0 } else { u32::from(self.u16()?) | u32::from(self.u16()?) << 16 };
-        let units = self.units(len.into(), flags)?;
+        let units = self.units(len.into(), flags);
         let fonts = (0..runs).map(|_| Some((self.u16()?.into(), self.u16()?))).collect::<Option<_>>()?;
         (0..phonetic_bytes).try_for_each(|_| self.byte().map(drop))?;
         Some(RichText { units, fonts })
     }
 
-    /// Each continuation that a string runs into begins with the flag byte anew.
-    fn units(&mut self, len: usize, mut flags: u8) -> Option<Vec<u16>> {
-        let mut units = Vec::with_capacity(len);
-        while units.len() < len {
+    /// As many of `len` units as there are, so that a false length hides nothing.
+    fn units(&mut self, len: usize, mut flags: u8) -> Vec<u16> {
+        let next = || {
+            // Each continuation that a string runs into begins with the flag byte anew.
             if self.rest.is_empty() {
                 flags = self.byte()?;
             }
-            units.push(if flags & 1 == 0 { self.byte()?.into() } else { self.u16()? });
-        }
-        Some(units)
+            if flags & 1 == 0 { self.byte().map(u16::from) } else { self.u16() }
+        };
+        std::iter::from_fn(next).take(len).collect()
     }
 
     fn byte(&mut self) -> Option<u8> {
@@ -134,5 +135,16 @@ impl Cursor<'_> {
 
     fn u16(&mut self) -> Option<u16> {
         Some(u16::from_le_bytes([self.byte()?, self.byte()?]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_string_that_is_shorter_than_it_claims_is_kept() {
+        let mut cursor = Cursor { rest: b"\xff\0\0kept", more: &[] };
+        assert_eq!(cursor.string(Strings::Flagged).as_deref(), Some("kept"));
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::store::{Node, Store, damaged};
 use crate::exhibit::Gap;
-use crate::extract::bytes::{Bytes, number_at};
+use crate::extract::bytes::{Bytes, Fields};
 use crate::extract::mail::mapi::{Properties, Property, is_needed, kind};
 
 const HEAP_SIGNATURE: u8 = 0xec;
@@ -59,9 +59,9 @@ impl<'a> Table<'a> {
     fn parse(header: &'a [u8]) -> Option<Self> {
         Some(Self {
             columns: header.get(TABLE_HEADER_BYTES..)?,
-            filled_at: number_at(header, 6, 2)? as usize,
-            row_bytes: number_at(header, 8, 2).filter(|&size| size > 0)? as usize,
-            rows: number_at(header, 14, 4)? as u32,
+            filled_at: header.number_at(6, 2)? as usize,
+            row_bytes: header.number_at(8, 2).filter(|&size| size > 0)? as usize,
+            rows: header.u32_at(14)?,
         })
     }
 
@@ -70,7 +70,7 @@ impl<'a> Table<'a> {
         let (kind, id, offset, _size) = (column.u16()?, column.u16()?, column.u16()?, column.take(1)?);
         let bit = column.number(1)? as usize;
         let is_filled = row.get(self.filled_at + bit / 8)? & (0x80 >> (bit % 8)) != 0;
-        Some((kind, id, number_at(row, offset.into(), 4).filter(|_| is_filled)? as u32))
+        Some((kind, id, row.u32_at(offset.into()).filter(|_| is_filled)?))
     }
 }
 
@@ -87,15 +87,15 @@ impl<'a> Heap<'a> {
 
     fn root(&self) -> Option<&[u8]> {
         let first = self.blocks.first().filter(|block| block.get(2) == Some(&HEAP_SIGNATURE))?;
-        self.item(number_at(first, 4, 4)? as u32)
+        self.item(first.u32_at(4)?)
     }
 
     /// An item, named by its block in the upper half of `id` and its number, from 1, in the lower.
     fn item(&self, id: u32) -> Option<&[u8]> {
         let Some(index) = usize::from(id as u16 >> 5).checked_sub(1) else { return Some(&[]) };
         let block = self.blocks.get((id >> 16) as usize)?;
-        let offsets_at = number_at(block, 0, 2)? as usize + 4;
-        let offset = |index: usize| number_at(block, offsets_at + 2 * index, 2).map(|offset| offset as usize);
+        let offsets_at = block.number_at(0, 2)? as usize + 4;
+        let offset = |index: usize| block.number_at(offsets_at + 2 * index, 2).map(|offset| offset as usize);
         block.get(offset(index)?..offset(index + 1)?)
     }
 
@@ -111,15 +111,13 @@ impl<'a> Heap<'a> {
     /// The leaves of the B-tree at the root of the heap.
     fn property_records(&self) -> Option<Vec<Record>> {
         let header = self.root()?;
-        let mut items = vec![number_at(header, 4, 4)? as u32];
+        let mut items = vec![header.u32_at(4)?];
         let mut visited = FxHashSet::default();
         for _level in 0..*header.get(3)? {
             let index = items.iter().map(|&id| self.item(id)).collect::<Option<Vec<_>>>()?;
             let lower = index.iter().flat_map(|item| item.chunks_exact(INDEX_RECORD_BYTES));
-            items = lower
-                .filter_map(|record| Some(number_at(record, 2, 4)? as u32))
-                .filter(|&id| visited.insert(id))
-                .collect();
+            items =
+                lower.filter_map(|record| Some(record.u32_at(2)?)).filter(|&id| visited.insert(id)).collect();
         }
         let leaves = items.iter().map(|&id| self.item(id)).collect::<Option<Vec<_>>>()?;
         (leaves.iter().flat_map(|item| item.chunks_exact(PROPERTY_RECORD_BYTES)).map(Bytes))

@@ -10,7 +10,7 @@ use super::cipher;
 use crate::exhibit::Gap;
 use crate::exhibit::limits::{DOCUMENT_BYTES, MIB};
 use crate::extract::Source;
-use crate::extract::bytes::{Bytes, number_at};
+use crate::extract::bytes::{Bytes, Fields};
 
 const HEADER_BYTES: usize = 564;
 const PAGE_BYTES: usize = 512;
@@ -90,7 +90,7 @@ pub fn damaged(part: &str) -> Gap {
 impl Store {
     pub fn open(mut source: Source) -> Result<Self, Gap> {
         let header = source.peek(HEADER_BYTES, <[u8]>::to_vec)?;
-        let layout = match number_at(&header, 10, 2).filter(|_| header.len() == HEADER_BYTES) {
+        let layout = match header.number_at(10, 2).filter(|_| header.len() == HEADER_BYTES) {
             Some(14 | 15) => ANSI,
             Some(21 | 23) => UNICODE,
             Some(_) => {
@@ -168,7 +168,7 @@ impl Store {
 
     /// The identifier or offset with this index in an entry; 0 past its end.
     fn field(&self, entry: &[u8], index: usize) -> u64 {
-        number_at(entry, index * self.layout.width, self.layout.width).unwrap_or(0)
+        entry.number_at(index * self.layout.width, self.layout.width).unwrap_or(0)
     }
 
     fn node(&self, entry: &[u8]) -> Node {
@@ -202,7 +202,7 @@ impl Store {
             page = self.page(self.field(entry, 2)).filter(|lower| lower.level < page.level)?;
         }
         let entry = page.entries().find(|entry| self.field(entry, 0) & !1 == key)?;
-        let size = number_at(entry, 2 * self.layout.width, 2)?;
+        let size = entry.number_at(2 * self.layout.width, 2)?;
         let mut block = self.read_at(self.field(entry, 1), size as usize)?;
         if id & INTERNAL == 0 {
             cipher::decipher(self.header[self.layout.cipher_at], key as u32, &mut block);
@@ -218,7 +218,7 @@ fn list(
     entry_bytes: usize,
 ) -> Result<std::slice::ChunksExact<'_, u8>, Gap> {
     let mut rest = Bytes(block);
-    let count = rest.take(header_bytes).and_then(|header| number_at(header, 2, 2));
+    let count = rest.take(header_bytes).and_then(|header| header.number_at(2, 2));
     let entries = count.and_then(|count| rest.take(count as usize * entry_bytes));
     Ok(entries.ok_or_else(|| damaged("a list of blocks"))?.chunks_exact(entry_bytes))
 }

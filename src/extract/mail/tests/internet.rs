@@ -107,6 +107,17 @@ fn a_uuencoded_file_is_a_member() {
 }
 
 #[test]
+fn a_uuencoded_part_is_no_cloak() {
+    let (headers, capitals) =
+        ("Content-Type: application/pdf\nContent-Transfer-Encoding: X-UUENCODE", PLANTED.to_uppercase());
+    let documents =
+        with_part(&format!("{headers}\n\nbegin 644 a\n#0V%T\nend\nbegin 644 b\n{capitals}\nend\n{PLANTED}"));
+    let body = text_of(&documents[2], Field::Body);
+    assert_eq!(text_of(&documents[0], Field::Body), "Cat");
+    assert!(body.contains(&capitals) && body.contains(PLANTED), "{body}");
+}
+
+#[test]
 fn an_inline_picture_is_counted_and_an_attached_one_needs_ocr() {
     let picture = |how: &str| {
         let gif = b"GIF89a\x00\x04\x00\x04\x00\x00\x00;";
@@ -125,14 +136,16 @@ fn an_inline_picture_is_counted_and_an_attached_one_needs_ocr() {
 #[test]
 fn encryption_is_a_gap_and_a_signature_is_not() {
     let oid = |last: u8| der(6, &[b"\x2a\x86\x48\x86\xf7\x0d\x01\x07", &[last]]);
-    let envelope = |kind: u8, content: &[u8]| {
+    let labelled = |headers: &str, kind: u8, content: &[u8]| {
         let signed =
             der(0x30, &[&der(2, &[&[1]]), &der(0x31, &[]), &der(0x30, &[&oid(1), content]), &der(0x31, &[])]);
-        with_part(&encoded(
-            "Content-Type: application/pkcs7-mime",
-            &der(0x30, &[&oid(kind), &der(0xa0, &[&signed])]),
-        ))
+        with_part(&encoded(headers, &der(0x30, &[&oid(kind), &der(0xa0, &[&signed])])))
     };
+    let envelope = |kind, content: &[u8]| labelled("Content-Type: application/pkcs7-mime", kind, content);
+    assert_eq!(
+        gap_reasons(&labelled("Content-Type: text/plain; name=a.txt", 2, &[])[0]),
+        [GapReason::Unsupported]
+    );
     assert_eq!(envelope(2, &[]).iter().map(|found| found.gaps().len()).collect::<Vec<_>>(), [0]);
     let opaque = envelope(2, &der(0xa0, &[&der(4, &[b"Content-Type: text/plain\n\ninside"])]));
     assert_eq!(text_of(&opaque[0], Field::Body), "inside\n");

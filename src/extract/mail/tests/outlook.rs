@@ -73,6 +73,14 @@ fn attached_files_and_messages_are_members() {
 }
 
 #[test]
+fn an_attachment_with_two_contents_gives_both() {
+    let inner = format!("{ATTACHMENT}/__substg1.0_3701000D");
+    let documents =
+        read_all("a.msg", msg(&[(ATTACHMENT, "37010102", "one".into()), (&inner, "1000001F", utf16("two"))]));
+    assert_eq!([0, 1].map(|index| text_of(&documents[index], Field::Body)), ["one", "two\n"]);
+}
+
+#[test]
 fn a_damaged_rich_text_body_is_a_gap_beside_the_plain_one() {
     let document = read("a.msg", msg(&[("", "1000001F", utf16("kept")), ("", "10090102", vec![7; 40])]));
     assert_eq!(
