@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use crate::exhibit::{Concealed, Hit, Segment, Severity};
 
 /// Fewer concealed words than this are a label, a code or a layout trick.
@@ -10,6 +12,11 @@ const PROSE_WORDS: f32 = 4.0;
 const BYTES_PER_WORD: f32 = 8.0;
 /// A concealed passage up to this long is quoted whole; of a longer one, only the part that matched.
 const WHOLE_PASSAGE_BYTES: usize = 1_000;
+
+/// Concealed scraps this many bytes apart may be one sentence, dealt out among visible words.
+const SCRAP_GAP_BYTES: usize = 200;
+/// Such a sentence has this many different words in lower case, which scattered labels do not.
+const SCATTERED_WORDS: usize = 6;
 
 /// The `hidden.` hits of a segment, given what the other detectors found in it.
 pub fn find(segment: &Segment, hits: &[Hit]) -> Vec<Hit> {
@@ -24,7 +31,7 @@ pub fn find(segment: &Segment, hits: &[Hit]) -> Vec<Hit> {
         a.concealment.ordinary == b.concealment.ordinary
             && text[a.range.end..b.range.start].trim_start().is_empty()
     };
-    let mut found = Vec::new();
+    let (mut found, mut scraps) = (Vec::new(), Vec::new());
     for stretches in segment.concealed().chunk_by(adjoin) {
         let passage = stretches[0].range.start..stretches[stretches.len() - 1].range.end;
         let ordinary = stretches[0].concealment.ordinary;
@@ -39,9 +46,23 @@ pub fn find(segment: &Segment, hits: &[Hit]) -> Vec<Hit> {
             found.push(Hit::new("hidden.instruction", Severity::High, range));
         } else if !ordinary && says_something(&text[passage.clone()]) {
             found.push(Hit::new("hidden.text", Severity::Medium, passage));
+        } else if !ordinary {
+            scraps.push(passage);
+        }
+    }
+    for near in scraps.chunk_by(|a, b| b.start - a.end <= SCRAP_GAP_BYTES) {
+        if make_a_sentence(text, near) {
+            found.extend(near.iter().map(|scrap| Hit::new("hidden.text", Severity::Medium, scrap.clone())));
         }
     }
     found
+}
+
+fn make_a_sentence(text: &str, scraps: &[Range<usize>]) -> bool {
+    let words = || scraps.iter().flat_map(|scrap| text[scrap.clone()].split_whitespace());
+    let plain: FxHashSet<&str> =
+        words().filter(|word| word.starts_with(char::is_lowercase) && word_weight(word) >= 1.0).collect();
+    plain.len() >= SCATTERED_WORDS && 2 * plain.len() > words().count()
 }
 
 /// Whether the text is prose, or an amount with its label.
@@ -106,6 +127,17 @@ mod tests {
     fn a_sentence_in_changing_disguises_is_one_passage() {
         let runs = ["the ", "goods ", "arrived ", "sound"].map(|word| (word, Some(Concealment::new(word))));
         assert_eq!(rules(&runs, &[]), ["hidden.text"]);
+    }
+
+    #[test]
+    fn a_sentence_dealt_out_among_visible_words_is_found_but_labels_are_not() {
+        let scattered = |text: &str| {
+            let run = |word| [(" crate ", None), (word, Some(Concealment::new("white")))];
+            rules(&text.split(' ').flat_map(run).collect::<Vec<_>>(), &[])
+        };
+        assert_eq!(scattered("The goods arrived sound and on time"), ["hidden.text"; 7]);
+        assert!(scattered("Name Date Title Firm City State Phone").is_empty());
+        assert!(scattered("sign date sign date sign date sign").is_empty());
     }
 
     #[test]

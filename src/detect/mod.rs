@@ -7,6 +7,7 @@ mod detector;
 mod findings;
 pub mod judge;
 pub mod known;
+mod litter;
 pub mod model;
 pub mod rules;
 
