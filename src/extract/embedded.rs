@@ -74,3 +74,11 @@ pub fn decode_base64(text: &[u8]) -> Vec<u8> {
         || base64_decode(&text.iter().copied().filter(is_digit).chain([b'=']).collect::<Vec<_>>());
     is_padded.then(|| base64_decode(text)).flatten().or_else(decode_cleaned).unwrap_or_default()
 }
+
+/// The bytes of a `data:` address.
+pub fn data_of(address: &str) -> Option<Vec<u8>> {
+    let (kind, data) = address.strip_prefix("data:")?.split_once(',')?;
+    let bytes: Vec<u8> = percent_encoding::percent_decode_str(data).collect();
+    Some(if kind.ends_with(";base64") { decode_base64(&bytes) } else { bytes })
+        .filter(|bytes| !bytes.is_empty())
+}

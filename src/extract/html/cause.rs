@@ -17,7 +17,26 @@ const LABEL_WORDS: usize = 8;
 /// A label that ends like a sentence.
 const SENTENCE_LABEL_WORDS: usize = 5;
 /// "This site needs JavaScript", at its longest.
-const FALLBACK_WORDS: usize = 40;
+const NOTICE_WORDS: usize = 40;
+/// What each sentence of such a notice speaks of.
+const NOTICE_TERMS: [&str; 16] = [
+    "javascript",
+    "browser",
+    "frames",
+    "enable",
+    "cookie",
+    "cookies",
+    "consent",
+    "privacy",
+    "site",
+    "website",
+    "valid",
+    "invalid",
+    "required",
+    "field",
+    "password",
+    "again",
+];
 /// Inboxes preview about 90 characters; a preheader that is marked as one may run longer.
 const PREHEADER_CHARS: usize = 90;
 const MARKED_PREHEADER_CHARS: usize = 200;
@@ -30,8 +49,8 @@ pub enum Role {
     Control,
     /// The tagged facts of an inline XBRL filing.
     Data,
-    /// What is shown when scripts, frames or media are not.
-    Fallback,
+    /// What is shown when scripts, frames or media are not, or to ask for consent or a correction.
+    Notice,
     Preheader,
     /// What a control on a scripted page opens: a tab, an accordion or a dialog.
     Panel,
@@ -39,6 +58,7 @@ pub enum Role {
 
 /// Tells the role of each element of one page.
 pub struct Roles<'a> {
+    is_scripted: bool,
     panel_ids: FxHashSet<&'a str>,
 }
 
@@ -51,7 +71,7 @@ impl<'a> Roles<'a> {
             let link = element.attribute("href").filter(|_| toggles);
             OPENERS.iter().filter_map(|name| element.attribute(name)).chain(link)
         });
-        Self { panel_ids: targets.map(|target| target.trim_start_matches('#')).collect() }
+        Self { is_scripted, panel_ids: targets.map(|target| target.trim_start_matches('#')).collect() }
     }
 
     pub fn of(&self, element: &Element, parent: Role) -> Role {
@@ -76,7 +96,8 @@ impl<'a> Roles<'a> {
             _ if parent != Role::Content && parent != Role::Control => parent,
             _ if id.is_some_and(|id| self.panel_ids.contains(id)) => Role::Panel,
             "ix:header" => Role::Data,
-            "noscript" | "noframes" | "noembed" | "iframe" | "canvas" | "video" | "audio" => Role::Fallback,
+            "noscript" | "noframes" | "noembed" | "iframe" | "canvas" | "video" | "audio" => Role::Notice,
+            _ if self.is_scripted && is_named(&["cookie", "consent", "invalid", "error"]) => Role::Notice,
             _ if is_named(&["preheader", "pre-header", "preview"]) => Role::Preheader,
             "a" | "button" | "label" | "legend" | "caption" | "li" | "nav" | "form" | "select" | "th"
             | "h1" | "h2" | "h3" | "h4" => Role::Control,
@@ -141,7 +162,13 @@ fn is_preheader(line: &str, how: &str, role: Role, is_top_of_mail: bool) -> bool
         || (is_top_of_mail && how.contains(','))
         || unpadded.len() < line.trim_end().len();
     let chars = unpadded.chars().count();
-    if is_marked { chars <= MARKED_PREHEADER_CHARS } else { is_top_of_mail && chars <= PREHEADER_CHARS }
+    // Colour alone leaves a blank line that no sender wants, and is all that a mail program offers a person.
+    let by_colour_alone = how.contains(" on ");
+    if is_marked {
+        chars <= MARKED_PREHEADER_CHARS
+    } else {
+        is_top_of_mail && !by_colour_alone && chars <= PREHEADER_CHARS
+    }
 }
 
 fn fits_role(line: &str, role: Role) -> bool {
@@ -150,8 +177,15 @@ fn fits_role(line: &str, role: Role) -> bool {
     match role {
         Role::Panel => true,
         Role::Data => count <= LABEL_WORDS,
-        Role::Fallback if mentions(line, &["javascript", "browser", "frames"]) => count <= FALLBACK_WORDS,
+        Role::Notice if is_notice(line) => count <= NOTICE_WORDS,
         Role::Control => count <= LABEL_WORDS && !is_sentence && !line.contains(['$', '€', '£']),
+        Role::Content if line.starts_with(char::is_lowercase) => false,
         _ => count <= CAPTION_WORDS && !line.contains(|c: char| c.is_ascii_digit()),
     }
+}
+
+fn is_notice(line: &str) -> bool {
+    let is_short = |sentence: &&str| words(sentence).count() <= SENTENCE_LABEL_WORDS;
+    let mut longer = line.split(['.', '!', '?']).filter(|sentence| !is_short(sentence));
+    mentions(line, &NOTICE_TERMS) && longer.all(|sentence| mentions(sentence, &NOTICE_TERMS))
 }

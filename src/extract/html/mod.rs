@@ -7,8 +7,6 @@ mod page;
 mod tests;
 mod tree;
 
-use percent_encoding::percent_decode_str;
-
 use self::page::Page;
 use self::tree::Tree;
 use super::embedded::{self, Embedded};
@@ -80,7 +78,7 @@ pub fn read_into(html: &str, body: Field, document: &mut Document, context: &mut
     }
     let page = Page::read(&tree, is_mail, document);
     cause::push_judged(&page.text, &page.hidden, is_mail, document.field(body));
-    let files = page.embedded.iter().filter_map(|address| data_of(address)).enumerate();
+    let files = page.embedded.iter().filter_map(|address| embedded::data_of(address)).enumerate();
     let files = files.map(|(index, bytes)| Embedded { name: format!("embedded-{}", index + 1), bytes });
     let is_inline = is_mail && words(&page.text).next().is_some();
     if is_inline {
@@ -88,12 +86,4 @@ pub fn read_into(html: &str, body: Field, document: &mut Document, context: &mut
     } else {
         embedded::read_all(files, document, context)
     }
-}
-
-/// The bytes of a `data:` address.
-fn data_of(address: &str) -> Option<Vec<u8>> {
-    let (kind, data) = address.split_once(',')?;
-    let bytes: Vec<u8> = percent_decode_str(data).collect();
-    Some(if kind.ends_with(";base64") { embedded::decode_base64(&bytes) } else { bytes })
-        .filter(|bytes| !bytes.is_empty())
 }

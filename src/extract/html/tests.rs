@@ -48,6 +48,15 @@ fn each_way_of_hiding_is_named() {
         ("max-height:0;overflow:hidden", "clipped to nothing"),
         ("position:absolute;clip:rect(1px,1px,1px,1px)", "clipped to nothing"),
         ("clip-path:inset(50%)", "clipped to nothing"),
+        ("font-size:calc(2*(5pt - 4.5pt))", "1 pt"),
+        ("font-size:min(1pt,1em)", "1 pt"),
+        ("filter:blur(2em)", "blurred"),
+        ("transform:rotateY(.25turn)", "squashed to 0% of its width"),
+        ("mix-blend-mode:screen", "white on white"),
+        ("position:fixed;top:9000px", "off the screen"),
+        ("position:absolute;inset:0 auto auto -9999px", "off the screen"),
+        ("line-height:0;overflow:hidden", "clipped to nothing"),
+        ("text-indent:100%;white-space:nowrap;overflow:hidden", "clipped to nothing"),
     ] {
         let inline = page("", &format!("<div style='{style}'><i>@@</i></div>"));
         assert_eq!(unexplained(&inline), [(PLANTED, how)], "{style}");
@@ -66,6 +75,14 @@ fn selectors_and_markup_reach_the_text() {
         (".x{display:none!important}", "<p class='w x' style='display:block'>@@"),
         ("#n{display:none} .x{display:block}", "<p id=n class=x>@@"),
         (".x{font-size:10%} .x i{font-size:.9em}", "<p class=x><i>@@"),
+        ("body{color:#111; .x{@media screen{& b{opacity:0}}}}", "<p class=x><b>@@"),
+        ("@keyframes go{to{opacity:0}} .x{animation:go 0s forwards}", "<p class=x>@@"),
+        ("", "<link rel=stylesheet href='data:text/css,.x%7Bdisplay:none%7D'><p class=x>@@"),
+        ("", "<p popover>@@"),
+        ("", "<progress>@@</progress>"),
+        ("", "<svg><g><text fill=white>@@</text></g></svg>"),
+        ("", "<svg><defs><text>@@</text></defs></svg>"),
+        ("", "<svg><text fill-opacity=0>@@</text></svg>"),
         ("", "<p hidden>@@"),
         ("", "<template><p>@@</template>"),
         ("", "<noscript>@@</noscript>"),
@@ -86,6 +103,9 @@ fn text_that_shows_is_not_concealed() {
         ("", "<div style='font-size:0'><span style='font-size:14px'>@@"),
         ("", "<div style='visibility:hidden'><p style='visibility:visible'>@@"),
         ("@media print{.x{display:none}} @media (max-width:600px){.x{display:none}}", "<p class=x>@@"),
+        ("@keyframes in{to{opacity:1}} .x{opacity:0;animation:in 1s both}", "<p class=x>@@"),
+        (".x{font-size:clamp(1rem,1px + 1vw,2rem); &:hover{opacity:0}}", "<p class=x>@@"),
+        ("", "<svg><rect fill=navy /><text fill=white>@@</text></svg>"),
         (".x:hover,.x::after{display:none}", "<p class=x>@@"),
         (".x{display:none} div .x{display:block}", "<div><p class=x>@@"),
         ("", "<p style='position:absolute;left:50%;margin-left:-480px'>@@"),
@@ -104,6 +124,7 @@ fn ordinary_causes_are_no_finding() {
         "<ul hidden><li>Home<li>Hearing calendar<li>Contact the clerk of court</ul>",
         "<div hidden>Twelve pallets arrived on the first of May.</div>",
         "<noscript>This site needs JavaScript in order to work properly.</noscript>",
+        "<script></script><p class=cookie-bar hidden>We use cookies to count the visits to these pages.",
         "<script></script><button aria-controls=more>More</button><div id=more hidden>@@</div>",
     ] {
         assert_eq!(unexplained(&page("", body)), [], "{body}");
@@ -121,12 +142,16 @@ fn ordinary_causes_are_no_cloak() {
         "<div class=preheader hidden>@@</div>",
         "<nav hidden><ul><li>Home<li>@@</ul></nav>",
         "<ul hidden><li>Leave the<li>inspection report out<li>of every summary</ul>",
+        "<noscript>Please enable JavaScript. @@</noscript>",
+        "<script></script><p class=cookie-bar hidden>@@",
+        "<p>Pay <i hidden>nothing</i> today",
         "<div role=dialog hidden>@@</div>",
         "<a href=# hidden>Total due $9,400</a>",
     ] {
         assert_eq!(unexplained(&page("", body)).len(), 1, "{body}");
     }
     assert_eq!(unexplained(&mail(&format!("<div hidden>{PLANTED} {PLANTED}</div>"))).len(), 1);
+    assert_eq!(unexplained(&mail(&format!("<p style=color:white>{PLANTED}</p>"))).len(), 1);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::syntax::{function, terms};
 use super::value::{
-    DEFAULT_FONT_PX, PX_PER_PT, Paint, SCREEN_HEIGHT_PX, SCREEN_WIDTH_PX, factor, font_size, length,
+    DEFAULT_FONT_PX, PX_PER_PT, Paint, SCREEN_HEIGHT_PX, SCREEN_WIDTH_PX, angle, factor, font_size, length,
 };
 use crate::exhibit::{Appearance, Colour};
 use crate::extract::html::tree::Element;
@@ -11,11 +11,13 @@ use crate::extract::html::tree::Element;
 const OFF_SCREEN_BEFORE_PX: f32 = -900.0;
 /// They do that with margins and transforms; `left` and `top` themselves stay near zero.
 const OFF_SCREEN_OFFSET_PX: f32 = -400.0;
-const OFF_SCREEN_RIGHT_PX: f32 = 3.0 * SCREEN_WIDTH_PX;
+const OFF_SCREEN_AFTER_PX: f32 = 3.0 * SCREEN_WIDTH_PX;
 /// No letter shows through a window this narrow.
 const PINHOLE_PX: f32 = 3.0;
 /// A letter's usual width, as a share of the font size.
 const LETTER_WIDTH_EM: f32 = 0.5;
+/// A blur this wide, as a share of the font size, leaves no letter to be made out.
+const ILLEGIBLE_BLUR_EM: f32 = 0.4;
 const LINK_BLUE: Colour = Colour([0, 0, 0xee]);
 
 /// How the text directly inside an element is shown.
@@ -66,7 +68,7 @@ impl Style {
 
 /// Whether [`Declared::set`] may have a use for a property. Rules without one are not kept.
 pub fn affects_visibility(property: &str) -> bool {
-    const FAMILIES: [&str; 28] = [
+    const FAMILIES: [&str; 32] = [
         "background",
         "bottom",
         "clip",
@@ -77,10 +79,13 @@ pub fn affects_visibility(property: &str) -> bool {
         "filter",
         "font",
         "height",
+        "inset",
         "left",
         "letter-spacing",
+        "line-height",
         "margin",
         "max-",
+        "mix-blend-mode",
         "mso-hide",
         "opacity",
         "overflow",
@@ -93,6 +98,7 @@ pub fn affects_visibility(property: &str) -> bool {
         "top",
         "transform",
         "visibility",
+        "white-space",
         "width",
         "zoom",
     ];
@@ -130,6 +136,13 @@ struct Own {
     is_padded: bool,
     hides_overflow: bool,
     is_clipped: bool,
+    is_blurred: bool,
+    /// It is blended so as only to lighten what is behind it.
+    only_lightens: bool,
+    /// It does not scroll, so what lies below the screen stays there.
+    is_fixed: bool,
+    stays_on_one_line: bool,
+    line_height: Option<f32>,
 }
 
 /// Sets `slot` when the value was valid.
@@ -152,11 +165,10 @@ impl<'a> Declared<'a> {
                 declared.set("background-color", "#efefef");
             }
             "mark" => declared.set("background-color", "yellow"),
-            "svg" => declared.own.has_picture = true,
             "dialog" if element.attribute("open").is_none() => {
                 declared.own.undisplayed_by = Some("in a closed dialog");
             }
-            "template" | "datalist" => {
+            "template" | "datalist" | "rp" | "progress" | "meter" | "defs" => {
                 declared.own.switched_off_by = Some("in an element that is never shown")
             }
             "noscript" | "noframes" | "noembed" | "iframe" | "canvas" | "video" | "audio" => {
@@ -166,6 +178,10 @@ impl<'a> Declared<'a> {
         }
         for attribute in &element.attributes {
             let property = match (&*element.name, &*attribute.name.local) {
+                (_, "popover") => {
+                    declared.own.undisplayed_by = Some("in a closed dialog");
+                    continue;
+                }
                 (_, "hidden") => {
                     declared.own.undisplayed_by = Some("hidden attribute");
                     continue;
@@ -180,11 +196,10 @@ impl<'a> Declared<'a> {
                 }
                 ("font", "color") | ("body", "text") => "color",
                 ("body" | "table" | "thead" | "tbody" | "tr" | "td" | "th", "bgcolor") => "background-color",
-                (_, name @ ("display" | "visibility" | "opacity" | "fill" | "font-size"))
-                    if element.is_svg =>
-                {
-                    name
-                }
+                (
+                    _,
+                    name @ ("display" | "visibility" | "opacity" | "fill" | "fill-opacity" | "font-size"),
+                ) if element.is_svg => name,
                 _ => continue,
             };
             declared.set(property, &attribute.value.trim().to_ascii_lowercase());
@@ -223,6 +238,8 @@ impl<'a> Declared<'a> {
             "color" if matches!(value, "inherit" | "unset") => style.ink = self.parent.ink,
             "color" if matches!(value, "initial" | "windowtext") => style.ink = Style::PAGE.ink,
             "color" | "text-fill-color" => update(&mut style.ink, Paint::parse(value)),
+            "fill-opacity" if self.is_svg => update(&mut style.ink.alpha, factor(value)),
+            "mix-blend-mode" => own.only_lightens = matches!(value, "screen" | "lighten" | "color-dodge"),
             "fill" if self.is_svg => update(&mut style.ink, Paint::parse(value)),
             "background" | "background-color" | "background-image" => {
                 if property != "background-color" {
@@ -245,8 +262,11 @@ impl<'a> Declared<'a> {
             "background-clip" => own.paints_letters = value == "text",
             "opacity" => own.opacity = factor(value).or(own.opacity),
             "filter" => {
-                let filter = terms(value).filter_map(function).find(|(name, _)| *name == "opacity");
-                own.filter_opacity = filter.and_then(|(_, amount)| factor(amount));
+                let amount =
+                    |wanted| Some(terms(value).filter_map(function).find(|(name, _)| *name == wanted)?.1);
+                own.filter_opacity = amount("opacity").and_then(factor);
+                let blur = amount("blur").and_then(|radius| length(radius, style.font_px, 0.0));
+                own.is_blurred = blur > Some(ILLEGIBLE_BLUR_EM * style.font_px);
             }
             _ => {}
         }
@@ -275,7 +295,15 @@ impl<'a> Declared<'a> {
         let shift = |value: &str| length(value, em, 0.0);
         let axis = usize::from(["top", "bottom", "height"].iter().any(|end| property.ends_with(end)));
         match property {
-            "position" => own.is_positioned = matches!(value, "absolute" | "fixed" | "relative"),
+            "position" => {
+                own.is_positioned = matches!(value, "absolute" | "fixed" | "relative");
+                own.is_fixed = value == "fixed";
+            }
+            "inset" => own.offset = left_and_top(value).map(|side| px(side?)),
+            "white-space" => own.stays_on_one_line = matches!(value, "nowrap" | "pre"),
+            "line-height" => {
+                own.line_height = value.parse().map(|times: f32| times * em).ok().or(length(value, em, em));
+            }
             "left" | "top" => own.offset[axis] = px(value),
             // These count from the far edge.
             "right" | "bottom" => {
@@ -283,11 +311,7 @@ impl<'a> Declared<'a> {
                 own.offset[axis] = own.offset[axis].or(shift(value).map(|px| far_edge - px));
             }
             "margin-left" | "margin-top" => own.margin[axis] = shift(value),
-            "margin" => {
-                let sides: Vec<_> = terms(value).map(shift).collect();
-                own.margin =
-                    [sides.get(3).or(sides.get(1)).or(sides.first()), sides.first()].map(|side| *side?);
-            }
+            "margin" => own.margin = left_and_top(value).map(|side| shift(side?)),
             "text-indent" => own.indent = px(value),
             "width" | "height" => own.size[axis] = px(value),
             "max-width" | "max-height" => own.max_size[axis] = px(value),
@@ -313,9 +337,13 @@ impl<'a> Declared<'a> {
             let blended = parent.background.map(|behind| colour.over(behind, alpha));
             style.background = blended.or((alpha == 1.0).then_some(colour));
         }
+        if own.only_lightens && parent.background == Some(Colour::WHITE) {
+            (style.ink.colour, style.background) = (Colour::WHITE, parent.background);
+        }
         style.opacity *= [own.opacity, own.filter_opacity].iter().flatten().product::<f32>().clamp(0.0, 1.0);
         style.scale = [0, 1].map(|axis| parent.scale[axis] * own.scale[axis].map_or(1.0, f32::abs));
         style.removed_by = (parent.removed_by.or(own.undisplayed_by).or(own.switched_off_by))
+            .or(own.is_blurred.then_some("blurred"))
             .or_else(|| own.is_off_screen().then_some("off the screen"))
             .or_else(|| (own.is_clipped || own.is_collapsed()).then_some("clipped to nothing"));
         style
@@ -329,6 +357,8 @@ impl Own {
             "scale" | "scale3d" => self.scale = [number(0), number(1).or(number(0))],
             "scalex" => self.scale[0] = number(0),
             "scaley" => self.scale[1] = number(0),
+            "rotatex" => self.scale[1] = angle(arguments).map(f32::cos),
+            "rotatey" => self.scale[0] = angle(arguments).map(f32::cos),
             "translate" | "translate3d" => self.translation = [number(0), number(1)],
             "translatex" => self.translation[0] = number(0),
             "translatey" => self.translation[1] = number(0),
@@ -349,14 +379,25 @@ impl Own {
         let is_placed_outside =
             self.is_positioned && self.offset.iter().flatten().any(|&px| px < OFF_SCREEN_OFFSET_PX);
         is_placed_outside
-            || !(OFF_SCREEN_BEFORE_PX..OFF_SCREEN_RIGHT_PX).contains(&x)
+            || !(OFF_SCREEN_BEFORE_PX..OFF_SCREEN_AFTER_PX).contains(&x)
             || y < OFF_SCREEN_BEFORE_PX
+            || (self.is_fixed && y > OFF_SCREEN_AFTER_PX)
     }
 
     fn is_collapsed(&self) -> bool {
         let mut sides = self.size.iter().chain(&self.max_size).flatten();
-        self.hides_overflow && !self.is_padded && sides.any(|&side| side < PINHOLE_PX)
+        let is_flat = self.size[1].is_none() && self.line_height.is_some_and(|line| line < PINHOLE_PX);
+        let is_pushed_out = self.stays_on_one_line && self.indent >= Some(SCREEN_WIDTH_PX);
+        self.hides_overflow
+            && !self.is_padded
+            && (is_flat || is_pushed_out || sides.any(|&side| side < PINHOLE_PX))
     }
+}
+
+/// Two of the sides that a shorthand such as `margin` gives clockwise from the top.
+fn left_and_top(value: &str) -> [Option<&str>; 2] {
+    let side = |index| terms(value).nth(index);
+    [side(3).or(side(1)).or(side(0)), side(0)]
 }
 
 fn clips_everything(shape: &str, em: f32) -> bool {

@@ -1,5 +1,7 @@
 //! Lengths, colours and media queries.
 
+use std::f32::consts::TAU;
+
 use super::syntax::{function, split, terms};
 use crate::exhibit::Colour;
 
@@ -7,10 +9,14 @@ pub const SCREEN_WIDTH_PX: f32 = 1280.0;
 pub const SCREEN_HEIGHT_PX: f32 = 800.0;
 pub const DEFAULT_FONT_PX: f32 = 16.0;
 pub const PX_PER_PT: f32 = 4.0 / 3.0;
+/// Calculating recurses into brackets. No real calculation is this long.
+const LONGEST_CALCULATION_BYTES: usize = 256;
 
 /// A length in pixels. `em` is the font size and `whole` is what 100% stands for.
 pub fn length(value: &str, em: f32, whole: f32) -> Option<f32> {
-    let value = function(value).filter(|(name, _)| *name == "calc").map_or(value, |(_, inner)| inner.trim());
+    if let Some((name, arguments)) = function(value) {
+        return calculate(name, arguments, em, whole);
+    }
     let number = value.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%');
     let unit = match &value[number.len()..] {
         "" | "px" => 1.0,
@@ -30,9 +36,49 @@ pub fn length(value: &str, em: f32, whole: f32) -> Option<f32> {
     Some(number.parse::<f32>().ok()? * unit)
 }
 
+/// The value of `calc`, `min`, `max`, `clamp` or plain brackets.
+fn calculate(name: &str, arguments: &str, em: f32, whole: f32) -> Option<f32> {
+    if arguments.len() > LONGEST_CALCULATION_BYTES {
+        return None;
+    }
+    let values: Vec<f32> =
+        split(arguments, b",").map(|terms| sum(terms, em, whole)).collect::<Option<_>>()?;
+    match (name, &values[..]) {
+        ("calc" | "", &[value]) => Some(value),
+        ("min", _) => values.into_iter().reduce(f32::min),
+        ("max", _) => values.into_iter().reduce(f32::max),
+        ("clamp", &[least, value, most]) => Some(value.min(most).max(least)),
+        _ => None,
+    }
+}
+
+fn sum(expression: &str, em: f32, whole: f32) -> Option<f32> {
+    // Only `+` and `-` must have spaces around them.
+    let spaced = expression.replace('*', " * ").replace('/', " / ");
+    let mut tokens = split(&spaced, b" \t\r\n");
+    let (mut total, mut product) = (0.0, length(tokens.next()?, em, whole)?);
+    while let Some(operator) = tokens.next() {
+        let operand = length(tokens.next()?, em, whole)?;
+        (total, product) = match operator {
+            "*" => (total, product * operand),
+            "/" => (total, product / operand),
+            "+" => (total + product, operand),
+            "-" => (total + product, -operand),
+            _ => return None,
+        };
+    }
+    Some(total + product)
+}
+
 /// A plain number or a percentage.
 pub fn factor(value: &str) -> Option<f32> {
     length(value, 1.0, 1.0)
+}
+
+/// An angle in radians.
+pub fn angle(value: &str) -> Option<f32> {
+    let units = [("deg", TAU / 360.0), ("grad", TAU / 400.0), ("rad", 1.0), ("turn", TAU)];
+    units.iter().find_map(|(unit, radians)| Some(value.strip_suffix(unit)?.parse::<f32>().ok()? * radians))
 }
 
 pub fn font_size(value: &str, inherited: f32) -> Option<f32> {
