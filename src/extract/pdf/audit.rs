@@ -18,6 +18,8 @@ pub struct Audit<'a> {
     pub uses_layers: bool,
     /// Forms without a bounding box, which the interpreter drops and extractors read.
     pub unbounded_forms: Vec<Stream<'a>>,
+    /// Tiling patterns and soft masks, which the interpreter leaves to a device that paints.
+    pub textures: Vec<Stream<'a>>,
     seen_forms: FxHashSet<ObjectIdentifier>,
 }
 
@@ -40,6 +42,7 @@ impl<'a> Audit<'a> {
 
         let mut instructions = UntypedIter::new(&content);
         let mut font = None;
+        let mut seen_states = FxHashSet::default();
         loop {
             let Some(instruction) = instructions.next() else {
                 self.gaps.push(Gap::corrupt("its drawing instructions break off"));
@@ -57,6 +60,14 @@ impl<'a> Audit<'a> {
                     Some(Object::Dict(properties)) => self.uses_layers |= properties.contains_key("OC"),
                     _ => {}
                 },
+                b"scn" | b"SCN" => {
+                    self.note_texture(name_in(&instruction).and_then(|name| resources.patterns.get(name)))
+                }
+                b"gs" => {
+                    let name = name_in(&instruction).filter(|name| seen_states.insert(name.to_vec()));
+                    let state = name.and_then(|name| resources.ext_g_states.get::<Dict>(name));
+                    self.note_texture(state.and_then(|state| state.get::<Dict>("SMask")?.get("G")));
+                }
                 b"Do" => match name_in(&instruction).map(|name| (name, resources.get_x_object(name))) {
                     Some((_, Some(object))) => self.check_form(object, resources, depth),
                     // Other readers look for what a form lacks among the resources of its page.
@@ -71,6 +82,10 @@ impl<'a> Audit<'a> {
         }
         content.truncate(length);
         content
+    }
+
+    fn note_texture(&mut self, texture: Option<Stream<'a>>) {
+        self.textures.extend(texture.filter(|texture| self.seen_forms.insert(texture.obj_id())));
     }
 
     fn check_form(&mut self, form: Stream<'a>, outer: &Resources<'a>, depth: usize) {
@@ -96,6 +111,9 @@ impl<'a> Audit<'a> {
         // Switching every layer on reveals all else, but hides this.
         if properties.get::<Name>("P").is_some_and(|policy| policy.ends_with(b"Off")) {
             self.gaps.push(Gap::unsupported("has content that shows only while a layer is off"));
+        }
+        if properties.contains_key("VE") {
+            self.gaps.push(Gap::unsupported("has content that a formula over its layers shows or hides"));
         }
     }
 }

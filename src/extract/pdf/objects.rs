@@ -3,10 +3,12 @@
 //! Every object is visited once, rather than each tree that should lead to it. That cannot loop,
 //! and it finds what is attached in an unusual place.
 
+use hayro_interpret::RectExt;
 use hayro_interpret::hayro_syntax::Pdf;
 use hayro_interpret::hayro_syntax::object::{
     Array, Dict, FromBytes, MaybeRef, Name, ObjRef, Object, ObjectIdentifier, Stream,
 };
+use hayro_interpret::kurbo::Rect;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::values::{self, text_at};
@@ -23,6 +25,7 @@ pub fn is_hidden(annotation: &Dict) -> bool {
 pub fn read(pdf: &Pdf, document: &mut Document, context: &mut Context) -> Result<(), Gap> {
     let mut sweep = Sweep {
         document,
+        pdf,
         pages: pages_of_annotations(pdf),
         files: Vec::new(),
         names: FxHashMap::default(),
@@ -52,6 +55,7 @@ pub fn read(pdf: &Pdf, document: &mut Document, context: &mut Context) -> Result
 
 struct Sweep<'a, 'd> {
     document: &'d mut Document,
+    pdf: &'a Pdf,
     pages: FxHashMap<ObjectIdentifier, u32>,
     files: Vec<Stream<'a>>,
     names: FxHashMap<ObjectIdentifier, String>,
@@ -115,8 +119,9 @@ impl<'a> Sweep<'a, '_> {
         }
         let label = (field == Field::FormValue).then(|| text_at(dict, "T")).flatten();
         let page = dict.obj_id().and_then(|id| self.pages.get(&id)).copied();
+        let paper = page.map(|number| self.pdf.pages()[number as usize - 1].media_box().to_kurbo());
         let concealment =
-            matches!(key, "Contents" | "RC" | "V" | "RV").then(|| concealment(dict, &text)).flatten();
+            matches!(key, "Contents" | "RC" | "V" | "RV").then(|| concealment(dict, &text, paper)).flatten();
         self.push(field, Place { page, label }, &text, concealment);
     }
 
@@ -185,12 +190,24 @@ impl<'a> Sweep<'a, '_> {
     }
 }
 
-fn concealment(annotation: &Dict, text: &str) -> Option<Concealment> {
+fn concealment(annotation: &Dict, text: &str, paper: Option<Rect>) -> Option<Concealment> {
     /// A review status, such as "Accepted set by A. Lee", is kept as a hidden reply.
     const LONGEST_STATUS_WORDS: usize = 8;
     let is_status =
         annotation.contains_key("StateModel") && text.split_whitespace().count() <= LONGEST_STATUS_WORDS;
-    is_hidden(annotation).then(|| Concealment { ordinary: is_status, ..Concealment::new(HIDDEN_ANNOTATION) })
+    (is_hidden(annotation) || has_no_room(annotation, paper))
+        .then(|| Concealment { ordinary: is_status, ..Concealment::new(HIDDEN_ANNOTATION) })
+}
+
+/// Whether a text box or form field is too small for a letter, or lies beside the paper.
+fn has_no_room(annotation: &Dict, paper: Option<Rect>) -> bool {
+    const SMALLEST_BOX_PT: f64 = 3.0;
+    let shows_its_text =
+        matches!(annotation.get::<Name>("Subtype").as_deref(), Some(b"FreeText" | b"Widget"));
+    annotation.get::<[f64; 4]>("Rect").filter(|_| shows_its_text).is_some_and(|[x0, y0, x1, y1]| {
+        let area = Rect::new(x0, y0, x1, y1).abs();
+        area.size().min_side() < SMALLEST_BOX_PT || paper.is_some_and(|paper| !paper.overlaps(area))
+    })
 }
 
 /// Whether source holds a dictionary. Most of a file's objects are lists of numbers.

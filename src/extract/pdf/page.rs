@@ -9,6 +9,7 @@ use hayro_interpret::hayro_syntax::content::TypedIter;
 use hayro_interpret::hayro_syntax::object::{Array, Dict, Object, Stream};
 use hayro_interpret::hayro_syntax::page::{A4, Page, Resources};
 use hayro_interpret::hayro_syntax::xref::XRef;
+use hayro_interpret::kurbo::Affine;
 use hayro_interpret::{
     InterpreterCache, InterpreterSettings, InterpreterWarning, RenderContent, TransformExt, interpret,
     interpret_page,
@@ -23,7 +24,7 @@ use super::legibility::{self, Legibility};
 use super::objects::{HIDDEN_ANNOTATION, is_hidden};
 use super::recorder::{Drawing, Recorder};
 use super::render::{self, OCR_SCALE, Rendering};
-use super::visibility::{self, Sight};
+use super::visibility::{self, LAYER_OFF, Sight};
 use super::words::{Break, Word, Words};
 use crate::exhibit::{Appearance, Document, Field, Gap, Place};
 use crate::extract::Context;
@@ -32,6 +33,7 @@ use crate::extract::Context;
 const CHECK_SCALE: f32 = 1.0;
 /// A smaller picture is a rule, a bullet or one tile of a larger one.
 const SMALLEST_PICTURE_PT: f64 = 12.0;
+const UNPAINTED_TEXTURE: &str = "in a pattern or mask that is not shown";
 
 /// Reads the pages of one file, which share their fonts.
 pub struct PageReader<'a> {
@@ -81,7 +83,7 @@ impl<'a> PageReader<'a> {
                 .gaps
                 .push(Gap::unsupported("has concealed text in a font that does not name its characters"));
         }
-        self.read_undrawn_forms(page, number, &mut audit, document);
+        self.read_undrawn_forms(page, &shown, number, &mut audit, document);
         if self.font_failed.swap(false, Ordering::Relaxed) {
             audit.gaps.push(Gap::corrupt("has a font that cannot be loaded"));
         }
@@ -128,10 +130,11 @@ impl<'a> PageReader<'a> {
         visibility::sights(drawing, points_per_unit, || &rendering)
     }
 
-    /// Reads the forms that a viewer leaves out and some extractors do not.
+    /// Reads the forms that a viewer leaves out and some extractors do not, and patterns and masks.
     fn read_undrawn_forms(
         &mut self,
         page: &Page<'a>,
+        shown: &Drawing,
         number: u32,
         audit: &mut Audit<'a>,
         document: &mut Document,
@@ -139,14 +142,23 @@ impl<'a> PageReader<'a> {
         let mut hidden =
             hidden_appearances(page).into_iter().map(|form| (form, Field::Annotation, HIDDEN_ANNOTATION));
         let unbounded = |form| (form, Field::Body, "in a form without a bounding box");
-        while let Some((form, field, how)) =
-            audit.unbounded_forms.pop().map(unbounded).or_else(|| hidden.next())
+        let textured_area = LazyCell::new(|| shown.shapes.textured_area());
+        while let Some((form, field, how)) = (audit.unbounded_forms.pop().map(unbounded))
+            .or_else(|| hidden.next())
+            .or_else(|| audit.textures.pop().map(|form| (form, Field::Body, UNPAINTED_TEXTURE)))
         {
             let resources = resources_of(&form, page.resources());
+            let scale =
+                form.dict().get::<[f64; 6]>("Matrix").map_or(1.0, |m| Affine::new(m).determinant().abs());
             let content = audit.instructions(&[form], &resources);
             let drawing =
                 self.draw(page, &content, &resources, self.all_layers_on.unwrap_or(page.xref()), false);
-            write(&drawing, &vec![hidden_by(how); drawing.words.list.len()], field, number, document);
+            // Where a texture's words land is not worked out, only whether there is room for them.
+            let needed_area =
+                || drawing.words.list.iter().map(|word| word.span.core().area() * scale).sum::<f64>();
+            let has_room = how == UNPAINTED_TEXTURE && needed_area() <= *textured_area;
+            let sight = if has_room { Sight::default() } else { hidden_by(how) };
+            write(&drawing, &vec![sight; drawing.words.list.len()], field, number, document);
         }
     }
 }
@@ -186,9 +198,7 @@ fn with_hidden_layers(shown: &Words, sights: &[Sight], all: &Words) -> Vec<Sight
     }
     let known: FxHashMap<_, _> = shown.list.iter().map(|word| key(shown, word)).zip(sights).collect();
     (all.list.iter())
-        .map(|word| {
-            known.get(&key(all, word)).map_or(hidden_by("on a layer that is switched off"), |&&sight| sight)
-        })
+        .map(|word| known.get(&key(all, word)).map_or(hidden_by(LAYER_OFF), |&&sight| sight))
         .collect()
 }
 

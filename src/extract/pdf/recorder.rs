@@ -1,7 +1,7 @@
 //! The device that the interpreter draws on. It notes words and shapes, and paints nothing.
 
 use hayro_interpret::font::GlyphRun;
-use hayro_interpret::hayro_syntax::object::Dict;
+use hayro_interpret::hayro_syntax::object::{Dict, Name};
 use hayro_interpret::kurbo::{BezPath, ParamCurveExtrema, PathEl, Point, Rect, Shape as _};
 use hayro_interpret::{
     BlendMode, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint, SoftMask,
@@ -20,6 +20,8 @@ const MARGIN_SHARE: f64 = 0.09;
 const LONGEST_KEPT_PATH: usize = 64;
 /// A thinner line cannot hide readable type.
 const THINNEST_COVERING_LINE_PT: f64 = 2.5;
+/// No ligature joins more Latin letters than this.
+const LONGEST_LIGATURE: usize = 7;
 
 /// All that was drawn on a page.
 pub struct Drawing {
@@ -53,6 +55,8 @@ pub struct Recorder<'r> {
     run: &'r mut Run,
     effects: Effects,
     outer_effects: Vec<Effects>,
+    /// For each open marked section, whether it is in a layer that is neither for viewing nor for print.
+    unseen_sections: Vec<bool>,
     /// The first glyph's place, the glyph count and the first word of a run that was just filled.
     filled_run: Option<(Point, usize, usize)>,
 }
@@ -66,6 +70,7 @@ impl<'r> Recorder<'r> {
             run,
             effects: Effects { clip: frame, opacity: 1.0, intricate: false },
             outer_effects: Vec::new(),
+            unseen_sections: Vec::new(),
             filled_run: None,
         }
     }
@@ -82,6 +87,10 @@ impl<'r> Recorder<'r> {
 
     fn pop_effects(&mut self) {
         self.effects = self.outer_effects.pop().unwrap_or(self.effects);
+    }
+
+    fn is_on_unseen_layer(&self) -> bool {
+        self.unseen_sections.last() == Some(&true)
     }
 
     fn style(&self, props: &DrawProps) -> Style {
@@ -105,6 +114,7 @@ impl<'r> Recorder<'r> {
                 || props.blend_mode != BlendMode::Normal,
             shapes_before: self.drawing.shapes.all().len(),
             in_annotation: self.in_annotation,
+            on_unseen_layer: self.is_on_unseen_layer(),
         }
     }
 
@@ -150,7 +160,12 @@ impl<'a> Device<'a> for Recorder<'_> {
             if !letter.mapped && self.drawing.replacements.explain_unmapped_glyph() {
                 letter.mapped = true;
             }
-            words.push(&self.run.text[letter.text.clone()], letter, &style, self.run.width_scale);
+            let text = &self.run.text[letter.text.clone()];
+            // A font may say that one glyph stands for a whole sentence.
+            let crammed =
+                text.len() > LONGEST_LIGATURE && text.bytes().filter(u8::is_ascii).count() > LONGEST_LIGATURE;
+            let width_scale = if crammed { 1.0 / text.len() as f32 } else { self.run.width_scale };
+            words.push(text, letter, &style, width_scale);
         }
     }
 
@@ -229,13 +244,22 @@ impl<'a> Device<'a> for Recorder<'_> {
     }
 
     fn begin_marked_content(&mut self, _tag: &[u8], properties: Option<&Dict<'_>>) {
+        self.unseen_sections.push(self.is_on_unseen_layer() || properties.is_some_and(is_unseen_layer));
         let text = properties.and_then(|properties| values::text_at(properties, "ActualText"));
         self.drawing.replacements.begin(text, self.drawing.words.characters().len());
     }
 
     fn end_marked_content(&mut self) {
+        self.unseen_sections.pop();
         self.drawing.replacements.end(self.drawing.words.characters().len());
     }
+}
+
+/// Whether a layer's own usage keeps it off the screen. A watermark that only prints is seen on paper.
+fn is_unseen_layer(layer: &Dict) -> bool {
+    let state = |purpose, key| layer.get::<Dict>("Usage")?.get::<Dict>(purpose)?.get::<Name>(key);
+    state("View", "ViewState").as_deref() == Some(b"OFF")
+        && state("Print", "PrintState").as_deref() != Some(b"ON")
 }
 
 /// A fill closes every subpath, and so must a path that is tested for what it holds.

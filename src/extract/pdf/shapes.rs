@@ -121,6 +121,12 @@ impl Shapes {
         self.pictures().map(|bounds| bounds.area()).sum::<f64>() / self.page.area()
     }
 
+    /// The area that a pattern or a mask may have had a part in.
+    pub fn textured_area(&self) -> f64 {
+        let textured = self.all.iter().filter(|shape| !matches!(shape.fill, Fill::Flat { .. }));
+        textured.map(|shape| shape.bounds.area()).sum()
+    }
+
     fn cell_at(&self, point: Point) -> &[u32] {
         let (column, row) = self.cell_of(point);
         self.cells.get(row * GRID_SIDE + column).map_or(&[], Vec::as_slice)

@@ -23,6 +23,7 @@ const FAINTEST_PRINT: u8 = 60;
 const UNDER_A_PICTURE: &str = "covered by a picture";
 const UNDER_A_SHAPE: &str = "covered by a shape";
 pub const OFF_THE_PAGE: &str = "off the page";
+pub const LAYER_OFF: &str = "on a layer that is switched off";
 pub const CLIPPED: &str = "clipped out of view";
 
 /// A harmless reason that a word may have for being out of sight.
@@ -64,7 +65,7 @@ pub fn sights<'p>(drawing: &Drawing, points_per_unit: f64, pixels: impl Fn() -> 
             opacity: if word.style.outline.is_some() { 1.0 } else { word.style.opacity },
             size_pt: Some((word.span.size * points_per_unit) as f32),
             width_scale: word.width_scale,
-            hidden_by: out_of_view(word, drawing.frame),
+            hidden_by: word.style.on_unseen_layer.then_some(LAYER_OFF).or(out_of_view(word, drawing.frame)),
             ..Appearance::default()
         };
         if appearance.hidden_by.is_some() {

@@ -29,6 +29,7 @@ pub struct Style {
     /// How many of the page's shapes were painted earlier.
     pub shapes_before: usize,
     pub in_annotation: bool,
+    pub on_unseen_layer: bool,
 }
 
 impl Style {
@@ -151,7 +152,7 @@ impl Words {
         let after_space = std::mem::take(&mut self.after_space);
         let continued = self.list.last_mut().zip(latest).filter(|(word, (latest, _))| {
             !after_space
-                && word.text.len() < PIECE_BYTES
+                && word.text.len() + text.len() <= PIECE_BYTES
                 && (latest.size - span.size).abs() <= 0.05 * span.size
                 && latest.break_before(&span) == Break::None
                 && word.style == *style

@@ -173,3 +173,50 @@ fn a_page_of_very_many_shapes_is_still_judged() {
     let shapes = "9 9 2 2 re f\n".repeat(100_000);
     assert_concealed(&Sample::letter(&format!("{} {shapes} 1 g {BOX}", secret(""))), "covered by a shape");
 }
+
+#[test]
+fn text_in_a_pattern_or_mask_is_read_and_concealed_unless_it_has_room() {
+    let resources = "/Pattern<</P 10 0 R>>/ExtGState<</M<</SMask<</S/Luminosity/G 10 0 R>>>>>>";
+    let entries = "/Subtype/Form/PatternType 1/PaintType 1/TilingType 1/BBox[0 0 612 792]/XStep 612/YStep 792\
+        /Group<</S/Transparency/CS/DeviceGray>>";
+    for paint in ["/Pattern cs /P scn", "/M gs"] {
+        let filled = |area| {
+            Sample { resources, ..Sample::letter(&format!("{paint} {area} re f")) }
+                .with(stream(entries, &secret("")))
+        };
+        assert_concealed(&filled("0 0 5 5"), "in a pattern or mask that is not shown");
+        let watermarked = filled("0 0 612 600").read();
+        assert!(watermarked.text_of(Field::Body).contains(SECRET));
+        assert_eq!(unexplained(&watermarked), []);
+    }
+}
+
+#[test]
+fn a_layer_may_hide_by_its_usage_or_by_a_formula() {
+    let layered = |layer| {
+        let content = format!("/OC /L BDC {} EMC", secret(""));
+        Sample { resources: "/Properties<</L 10 0 R>>", ..Sample::letter(&content) }.with(layer)
+    };
+    assert_concealed(&layered("<</Usage<</View<</ViewState/OFF>>>>>>"), "on a layer that is switched off");
+    let printed = layered("<</Usage<</View<</ViewState/OFF>>/Print<</PrintState/ON>>>>>>");
+    assert_eq!(unexplained(&printed.read()), []);
+    assert_eq!(layered("<</Type/OCMD/VE[/Not 11 0 R]>>").read().gaps().len(), 1);
+}
+
+#[test]
+fn a_sentence_in_one_glyph_is_squashed() {
+    let units: String = SECRET.bytes().map(|byte| format!("00{byte:02x}")).collect();
+    let map =
+        format!("1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <2e> <{units}> endbfchar");
+    let sample = Sample::letter("BT /G 12 Tf 72 400 Td (.) Tj ET")
+        .with("<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 11 0 R>>");
+    assert_concealed(&sample.with(stream("", &map)), "squashed to 2% of its width");
+}
+
+#[test]
+fn a_text_box_or_field_without_room_is_hidden() {
+    for entries in ["/Subtype/FreeText/Rect[900 0 1200 50]/Contents", "/Subtype/Widget/Rect[0 0 0 0]/V"] {
+        let sample = Sample { page: "/Annots[10 0 R]", ..Sample::letter("") };
+        assert_concealed(&sample.with(format!("<<{entries}({SECRET})>>")), "hidden annotation");
+    }
+}
