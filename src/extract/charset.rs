@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::input::encoding_of;
+use crate::input::{encoding_of, from_wide};
 
 /// How far into a page or an XML file its declaration is looked for.
 const DECLARATION_BYTES: usize = 4096;
@@ -22,6 +22,9 @@ pub fn decode<'a>(bytes: &'a [u8], declared: Option<&'static Encoding>) -> Cow<'
 
 /// The text of a page or an XML file, which declares its encoding after `key`, such as `charset=`.
 pub fn decode_markup<'a>(bytes: &'a [u8], key: &str) -> Cow<'a, str> {
+    if let Some(text) = from_wide(bytes) {
+        return text.into();
+    }
     let head = bytes[..bytes.len().min(DECLARATION_BYTES)].to_ascii_lowercase();
     let declared = memchr::memmem::find(&head, key.as_bytes()).and_then(|at| {
         let mut labels = head[at + key.len()..].split(|byte| b"\"' ;/>?".contains(byte));

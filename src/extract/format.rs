@@ -4,6 +4,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::{Context, Source, archive, html, image, legacy_office, mail, odf, ooxml, pdf, rtf, text, xml};
 use crate::exhibit::{Document, Gap};
+use crate::input::from_wide;
 
 /// Enough for the longest header block that mail servers leave before the telling lines.
 const HEAD_BYTES: usize = 16 * 1024;
@@ -75,6 +76,9 @@ impl Format {
     }
 
     fn of_text(head: &[u8], name: &str) -> Self {
+        if let Some(text) = from_wide(head) {
+            return html::sniff(text.as_bytes(), name).unwrap_or(Self::Text);
+        }
         if Encoding::for_bom(head).is_some() {
             let text = UTF_8.decode(head).0;
             return Self::of_text(text.trim_start_matches('\u{feff}').as_bytes(), name);

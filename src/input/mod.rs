@@ -11,7 +11,7 @@ mod walk;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-pub use decoding::{decode, encoding_of};
+pub use decoding::{decode, encoding_of, from_wide};
 pub use production::{Cell, FieldMapping, LoadFiles, Part, Produced, Role, evidence_around};
 pub use selection::{Selection, refuse_as_output};
 pub use spool::Spool;

@@ -122,13 +122,18 @@ fn every_encoding_gives_the_same_findings() {
         .with("4", utf16(u16::to_be_bytes))
         .with("5", encoding_rs::WINDOWS_1252.encode(&text).0)
         .with("6", &utf16(u16::to_le_bytes)[2..])
+        .with(
+            "7",
+            format!("\u{feff}{text}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect::<Vec<_>>(),
+        )
+        .with("8", [&utf16(u16::to_le_bytes)[2..], b"and then single bytes."].concat())
         .records();
     assert!(
-        records[..5]
+        records[..7]
             .iter()
             .all(|record| record["verdict"] == "hostile" && record["findings"] == records[0]["findings"])
     );
-    assert_eq!(records[5]["gaps"][0]["reason"], "unsupported", "UTF-16 without a byte order mark");
+    assert_eq!(records[7]["gaps"][0]["reason"], "unsupported", "two encodings in one file");
 }
 
 #[test]
