@@ -7,6 +7,7 @@ mod charset;
 mod context;
 mod embedded;
 mod extractor;
+mod flat_office;
 mod format;
 mod html;
 mod image;

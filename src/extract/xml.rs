@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::embedded::{self, Embedded, decode_base64};
 use super::format::has_extension;
 use super::prose::push_prose;
-use super::{Context, Format, Source, charset};
+use super::{Context, Format, Source, charset, flat_office};
 use crate::exhibit::limits::{NESTING_DEPTH, XML_ENTITY_BYTES};
 use crate::exhibit::{Document, Field, Gap};
 
@@ -27,6 +27,9 @@ pub fn sniff(head: &[u8], name: &str) -> Option<Format> {
 pub fn read(source: Source, document: &mut Document, context: &mut Context) -> Result<(), Gap> {
     let bytes = source.into_bytes()?;
     let xml = charset::decode_markup(&bytes, "encoding=");
+    if let Some(tree) = flat_office::parse(&xml) {
+        return flat_office::read(&tree, document, context);
+    }
     let mut walk = Walk { document, entities: Entities::default(), line: String::new(), files: Vec::new() };
     let outcome = walk.read(&xml);
     walk.end_line();

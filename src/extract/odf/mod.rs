@@ -14,7 +14,7 @@ use styles::Styles;
 use super::office::locked;
 use super::office::package::Package;
 use super::office::remains::Keep;
-use super::office::tree::Tree;
+use super::office::tree::{Node, Tree};
 use super::{Context, Format, Source};
 use crate::exhibit::{Document, Field, Gap};
 
@@ -42,11 +42,27 @@ pub fn read(source: Source, document: &mut Document, context: &mut Context) -> R
         return Err(locked());
     }
     let (content, common) = (package.xml(CONTENT, document), package.optional_xml(Some(STYLES), document));
+    for (picture, page) in read_parts(content.root(), common.root(), document, context) {
+        package.mark_scan(picture.trim_start_matches("./"), page);
+    }
+    for (name, tree) in [(CONTENT, &content), (STYLES, &common), (MANIFEST, &manifest)] {
+        package.sweep(name, tree, document);
+    }
+    package.finish(classify, document, context)
+}
+
+/// Reads the body and the page margins, and gives the pictures that fill a page with its number.
+pub fn read_parts<'a>(
+    content: Node<'a>,
+    common: Node<'a>,
+    document: &mut Document,
+    context: &mut Context,
+) -> Vec<(&'a str, u32)> {
     // Each of the two parts has automatic styles of its own, and their names may clash.
-    let [styles, master_styles] = [&content, &common].map(|part| Styles::new(common.root(), part.root()));
-    let masters: Vec<_> = common.root().list("master-styles").collect();
+    let [styles, master_styles] = [content, common].map(|part| Styles::new(common, part));
+    let masters: Vec<_> = common.list("master-styles").collect();
     let mut scans = Vec::new();
-    for body in content.root().list("body") {
+    for body in content.list("body") {
         let outcome = match body.name() {
             "spreadsheet" => sheets::read(body, &styles, document, context),
             "presentation" | "drawing" => {
@@ -74,13 +90,7 @@ pub fn read(source: Source, document: &mut Document, context: &mut Context) -> R
             Flow::new(&master_styles, master_styles.page(master), document).read(margin, field);
         }
     }
-    for (picture, page) in scans {
-        package.mark_scan(picture.trim_start_matches("./"), page);
-    }
-    for (name, tree) in [(CONTENT, &content), (STYLES, &common), (MANIFEST, &manifest)] {
-        package.sweep(name, tree, document);
-    }
-    package.finish(classify, document, context)
+    scans
 }
 
 /// Where the text of a part that needs no reader of its own belongs.

@@ -8,6 +8,7 @@ pub mod address;
 pub mod backdrop;
 pub mod causes;
 pub mod inherit;
+pub mod margin;
 pub mod number_format;
 pub mod package;
 pub mod paint;

@@ -224,22 +224,3 @@ fn fingerprint(text: &str) -> u64 {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
     BuildHasherDefault::<DefaultHasher>::default().hash_one(text)
 }
-
-/// Writes a printed header or footer without its codes, such as `&L`, `&12` and `&"Arial,Bold"`.
-pub fn write_margin_text(code: &str, field: Field, place: Place, document: &mut Document) {
-    let mut text = String::new();
-    let mut chars = code.chars().peekable();
-    while let Some(c) = chars.next() {
-        match (c == '&').then(|| chars.next()).flatten() {
-            None | Some('&') => text.push(c),
-            Some('"') => _ = chars.find(|&c| c == '"'),
-            Some('K') => _ = chars.nth("RRGGBB".len() - 1),
-            Some('L' | 'C' | 'R') if !text.is_empty() => text.push('\n'),
-            Some('0'..='9') => while chars.next_if(char::is_ascii_digit).is_some() {},
-            Some(_) => {}
-        }
-    }
-    if !text.trim().is_empty() {
-        document.field(field).enter(place).push_line(&text);
-    }
-}

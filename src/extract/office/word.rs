@@ -10,6 +10,7 @@ use crate::exhibit::{Appearance, Colour, Document, Field};
 /// The twentieth of a point.
 pub const TWIP: f32 = 0.05;
 pub const DEFAULT_SIZE_PT: f32 = 10.0;
+const SCRIPT_SCALE: f32 = 0.65;
 const IN_SYMBOLS: &str = "in a symbol font";
 
 properties! {
@@ -22,6 +23,11 @@ properties! {
         outlined: bool,
         in_symbols: bool,
         size_pt: f32,
+        /// A run may ask for the size of complex scripts, whatever its own script.
+        as_complex_script: bool,
+        complex_size_pt: f32,
+        /// A superscript or subscript.
+        is_script: bool,
         scale: f32,
         spacing_pt: f32,
         raised_pt: f32,
@@ -34,6 +40,7 @@ properties! {
         /// Infinite unless the line height is exact.
         line_pt: f32,
         indent_pt: f32,
+        first_line_pt: f32,
         frame_pt: [f32; 2],
     }
 }
@@ -63,17 +70,28 @@ impl Format {
         let scale = self.fitted_pt.map(|fitted_pt| fitted_pt / natural_pt()).or(self.scale);
         Appearance {
             background: layers.into_iter().flatten().fold(behind, |behind, layer| layer.on(behind)),
-            size_pt: self.size_pt,
+            size_pt: self.shown_size_pt(),
             width_scale: width_scale(scale, self.spacing_pt, self.size_pt),
             hidden_by: self.hidden_by(page),
             ..ink
         }
     }
 
+    fn shown_size_pt(&self) -> Option<f32> {
+        let size_pt =
+            self.complex_size_pt.filter(|_| self.as_complex_script == Some(true)).or(self.size_pt)?;
+        Some(if self.is_script == Some(true) { size_pt * SCRIPT_SCALE } else { size_pt })
+    }
+
     fn hidden_by(&self, Page { size_pt: [width, height], .. }: Page) -> Option<&'static str> {
         let [frame_x, frame_y] = [0, 1].map(|axis| self.frame_pt.map(|frame| frame[axis]));
-        let offsets =
-            [(self.indent_pt, width), (self.raised_pt, height), (frame_x, width), (frame_y, height)];
+        let offsets = [
+            (self.indent_pt, width),
+            (self.first_line_pt, width),
+            (self.raised_pt, height),
+            (frame_x, width),
+            (frame_y, height),
+        ];
         let causes = [
             (self.vanish == Some(true), HIDDEN_TEXT),
             (

@@ -9,6 +9,7 @@ mod testing;
 mod theme;
 mod xlsx;
 
+pub use docx::read_flat as read_flat_word;
 use links::Links;
 
 use super::office::package;

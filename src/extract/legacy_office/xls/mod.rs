@@ -16,7 +16,8 @@ use crate::exhibit::{Document, Field, Gap};
 use crate::extract::Context;
 use crate::extract::bytes::Fields;
 use crate::extract::office::address::Address;
-use crate::extract::office::sheet::{Cell, Sheets, write_margin_text};
+use crate::extract::office::margin::write_margin_text;
+use crate::extract::office::sheet::{Cell, Sheets};
 
 pub const STREAMS: [&str; 2] = ["Workbook", "Book"];
 

@@ -68,6 +68,25 @@ pub fn read(
     Ok(())
 }
 
+/// Reads a document that Word saved as one XML file.
+pub fn read_flat(root: Node, document: &mut Document) {
+    let theme = Theme::default();
+    let styles = Styles::new(root.find("styles").unwrap_or(root), &theme);
+    let page = page(root, root, &styles);
+    let parts = [
+        ("body", Field::Body),
+        ("hdr", Field::Header),
+        ("ftr", Field::Footer),
+        ("footnotes", Field::Footnote),
+        ("comments", Field::Comment),
+    ];
+    for (name, field) in parts {
+        for part in root.find_all(name).filter(|part| !part.is_taken()) {
+            story::read(part, field, &styles, page, Backdrops::default(), document);
+        }
+    }
+}
+
 /// The largest page of any section, and the colour of the pages.
 fn page(root: Node, settings: Node, styles: &Styles) -> Page {
     let sizes = root

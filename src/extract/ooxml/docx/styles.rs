@@ -99,6 +99,9 @@ impl<'a> Styles<'a> {
                 format.in_symbols = font.map(|font| font.starts_with("Wingdings") || font == "Webdings");
             }
             "sz" => format.size_pt = length(0.5),
+            "szCs" => format.complex_size_pt = length(0.5),
+            "cs" | "rtl" => format.as_complex_script = Some(is_on(property)),
+            "vertAlign" => format.is_script = Some(property.attr("val") != Some("baseline")),
             "w" => {
                 format.scale =
                     property.attr("val").and_then(|scale| share(scale, 100.0)).filter(|&scale| scale > 0.0)
@@ -124,7 +127,12 @@ impl<'a> Styles<'a> {
                 format.line_pt =
                     length("line").map(|line| if is_exact && line > 0.0 { line } else { f32::INFINITY });
             }
-            "ind" => format.indent_pt = length("left").or(length("start")),
+            "ind" => {
+                format.indent_pt = length("left").or(length("start"));
+                // A first line that is pushed to the right wraps back into view.
+                format.first_line_pt =
+                    length("hanging").map(|hanging| (format.indent_pt.unwrap_or(0.0) - hanging).min(0.0));
+            }
             "framePr" => format.frame_pt = Some(["x", "y"].map(|axis| length(axis).unwrap_or(0.0))),
             _ => {}
         }

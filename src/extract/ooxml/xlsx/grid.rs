@@ -12,6 +12,9 @@ use crate::extract::ooxml::drawing::{Drawing, EMU};
 const COLUMNS: usize = 16_384;
 const MOST_OF_A_ROW_PT: f32 = 12.0;
 const USUAL_WIDTH: f32 = 8.43;
+/// Formulas that hold for any cell with text, which `@` stands for.
+const FILLED_CELL_TESTS: [&str; 8] =
+    ["TRUE", "TRUE()", "1", "@<>\"\"", "LEN(@)>0", "LEN(TRIM(@))>0", "ISTEXT(@)", "NOT(ISBLANK(@))"];
 
 pub struct Grid {
     /// In points, and 0 when hidden; columns beyond these have the default width.
@@ -115,14 +118,14 @@ fn styled_header(table: Node) -> Option<(Block, CellFormat)> {
 
 /// The conditional formats whose condition holds for any filled cell. Others are not evaluated.
 fn standing_formats(sheet: Node, styles: &Styles) -> Vec<(Block, CellFormat)> {
-    let always_holds = |rule: &Node| {
+    let always_holds = |rule: &Node, own_cell: &str| {
         let formula =
             rule.child("formula").map(Node::peek_text).unwrap_or_default().to_uppercase().replace(' ', "");
         match rule.attr("type").unwrap_or_default() {
             "notContainsBlanks" | "notContainsErrors" => true,
             "cellIs" => rule.attr("operator") == Some("notEqual") && formula == "\"\"",
             "expression" => {
-                matches!(&*formula, "TRUE" | "TRUE()" | "1")
+                FILLED_CELL_TESTS.contains(&&*formula.replace(own_cell, "@"))
                     || formula.split_once('=').is_some_and(|(left, right)| left == right)
             }
             _ => false,
@@ -130,9 +133,11 @@ fn standing_formats(sheet: Node, styles: &Styles) -> Vec<(Block, CellFormat)> {
     };
     let mut formats = Vec::new();
     for rules in sheet.children_named("conditionalFormatting") {
-        let rule = rules.children().find(always_holds);
+        let cells = rules.attr("sqref").unwrap_or_default();
+        let first_cell = cells.split([':', ' ']).next().unwrap_or_default();
+        let rule = rules.children().find(|rule| always_holds(rule, first_cell));
         if let Some(format) = rule.and_then(|rule| styles.conditional(rule.number("dxfId")?)) {
-            let blocks = rules.attr("sqref").unwrap_or_default().split(' ').filter_map(Block::parse);
+            let blocks = cells.split(' ').filter_map(Block::parse);
             formats.extend(blocks.map(|block| (block, format)));
         }
     }

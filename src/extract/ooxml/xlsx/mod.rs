@@ -20,10 +20,9 @@ use crate::exhibit::{Appearance, Document, Field, Gap};
 use crate::extract::Context;
 use crate::extract::office::address::{Address, Merges};
 use crate::extract::office::inherit::Inherit;
+use crate::extract::office::margin::write_margin_text;
 use crate::extract::office::paint::{LETTER_WIDTH, Paint};
-use crate::extract::office::sheet::{
-    Cell, HIDDEN_SHEET, MERGED_OVER, Sheets, VERY_HIDDEN_SHEET, write_margin_text,
-};
+use crate::extract::office::sheet::{Cell, HIDDEN_SHEET, MERGED_OVER, Sheets, VERY_HIDDEN_SHEET};
 use crate::extract::office::slide::Slide;
 use crate::extract::office::tree::{Node, Tree};
 

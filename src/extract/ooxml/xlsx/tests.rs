@@ -59,6 +59,7 @@ fn sheets_rows_and_columns_hide_sentences() {
         ("", "", r#"<cols><col min="2" max="2" hidden="1"/></cols>"#, "hidden column"),
         ("", "", r#"<mergeCells><mergeCell ref="A1:C1"/></mergeCells>"#, "under a merged cell"),
         ("", "", always_white, "white on white"),
+        ("", "", &always_white.replace("1=1", "LEN(A1) > 0"), "white on white"),
     ] {
         let document = xlsx(state, &row(attributes, 0, &["Note", PROSE]), settings, &[]);
         assert_eq!(how_hidden(&document), Some(expected));
@@ -118,4 +119,13 @@ fn notes_margins_and_formulas_are_read() {
     let formula = r#"<row><c><f>N("PROSE")</f><v>0</v></c></row>"#;
     let document = xlsx("", formula, footer, &[("comments", SHEET, "xl/comments.xml", notes)]);
     assert_eq!(fields_with_prose(&document), [Field::Footer, Field::Comment, Field::Markup]);
+}
+
+#[test]
+fn a_footer_has_its_own_colour_and_size() {
+    let footer = |codes| {
+        xlsx("", "", &format!("<headerFooter><oddFooter>{codes}PROSE</oddFooter></headerFooter>"), &[])
+    };
+    assert_eq!(how_hidden(&footer("&amp;C&amp;1&amp;KFFFFFF")), Some("white on white, 1 pt"));
+    assert_eq!(how_hidden(&footer("&amp;L&amp;KFFFFFF&amp;R")), None);
 }
