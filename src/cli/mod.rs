@@ -59,6 +59,13 @@ enum Command {
 
 /// Runs the program with this process's arguments.
 pub fn run() -> ExitCode {
+    // The usual message can quote the exhibit that caused the panic.
+    std::panic::set_hook(Box::new(|panic| {
+        panic
+            .location()
+            .into_iter()
+            .for_each(|place| tell(format_args!("internal error at {place}; please report it")));
+    }));
     let exit = dispatch(Cli::parse().command).unwrap_or_else(|error| {
         tell(format_args!("error: {error}"));
         error.chain().skip(1).for_each(|cause| tell(format_args!("cause: {cause}")));

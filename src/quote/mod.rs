@@ -6,7 +6,7 @@ mod markers;
 mod quoted;
 mod quoter;
 
-pub use edits::{ChangeKind, without_insertions};
-pub use markers::{Markers, inert};
+pub use edits::without_insertions;
+pub use markers::Markers;
 pub use quoted::{Change, Quoted};
 pub use quoter::{Quoter, Span, break_near};

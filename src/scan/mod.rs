@@ -5,6 +5,7 @@ mod ordered;
 mod summary;
 
 use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
@@ -14,10 +15,10 @@ pub use summary::Summary;
 
 use self::completion::{Completion, Scanned};
 use self::ordered::Ordered;
-use crate::detect::Detector;
 use crate::detect::judge::Judge;
+use crate::detect::{Detector, Inspection};
 use crate::exhibit::limits::MIB;
-use crate::exhibit::{Document, Record};
+use crate::exhibit::{Document, Gap, Record};
 use crate::extract::{Extractor, Opened};
 use crate::input::Input;
 use crate::store::{Accepted, Earlier};
@@ -152,7 +153,14 @@ impl Scanner {
     }
 
     fn inspect(&self, input: &Input, document: &Document) -> Record {
-        let inspection = self.detector.inspect(document);
+        // A fault that one text brings out must not end a scan of 200,000.
+        let inspection =
+            catch_unwind(AssertUnwindSafe(|| self.detector.inspect(document))).unwrap_or_else(|_| {
+                let gap = Gap::corrupt(
+                    "the checks failed on its text, which is a fault in docketscan; read it yourself",
+                );
+                Inspection { findings: Vec::new(), gaps: vec![gap], hidden_chars: 0 }
+            });
         let produced = input.produced();
         let own = produced.filter(|_| document.member.is_none());
         Record {
