@@ -150,8 +150,7 @@ impl Passage {
                 within_reach += words[shared[end].word].weight;
                 end += 1;
             }
-            // Even a stretch of nothing but these words would not be alike enough: the usual case.
-            let is_hopeless = dice(within_reach, within_reach, self.weight) < MEDIUM;
+            let is_hopeless = within_reach < MEDIUM * self.weight;
             within_reach -= words[shared[start].word].weight;
             if is_hopeless { None } else { self.best_stretch(words, &shared[start..end]) }
         })
@@ -161,13 +160,14 @@ impl Passage {
         let first = shared[0].word;
         let mut unmatched = self.stems.clone();
         let (mut common, mut weight, mut next) = (0.0, 0.0, first);
-        let stretches = shared.iter().map(|&Shared { word, stem }| {
+        let stretches = shared.iter().filter_map(|&Shared { word, stem }| {
             let matched = words[word].weight.min(unmatched[stem]);
             unmatched[stem] -= matched;
             common += matched;
             weight += words[next..=word].iter().map(|word| word.weight).sum::<f32>();
             next = word + 1;
-            (dice(common, weight, self.weight), first..next)
+            // A few words of the passage side by side, such as the case's subject, are no rewording of it.
+            (common >= MEDIUM * self.weight).then(|| (dice(common, weight, self.weight), first..next))
         });
         stretches.filter(|(similarity, _)| *similarity >= MEDIUM).max_by(|a, b| a.0.total_cmp(&b.0))
     }
