@@ -57,9 +57,12 @@ impl Walk<'_> {
             (false, true, true);
         // For each open element, whether it began in the middle of a text, as `<b>` does.
         let mut inline = Vec::new();
+        let mut has_root = false;
         loop {
             let position = reader.buffer_position() as usize;
-            match reader.read_event() {
+            let event = reader.read_event();
+            has_root |= matches!(event, Ok(Event::Start(_) | Event::Empty(_)));
+            match event {
                 Ok(Event::Start(tag)) => {
                     self.read_attributes(&tag);
                     inline.push(!self.line.trim_start().is_empty() || is_run(&tag));
@@ -93,6 +96,9 @@ impl Walk<'_> {
                 }
                 Ok(Event::PI(text)) => self.push_prose(&text),
                 Ok(Event::Decl(text)) => self.push_prose(&text),
+                Ok(Event::Eof) if !has_root => {
+                    return Err(Gap::corrupt("the XML is cut off: it has no element"));
+                }
                 Ok(Event::Eof) if inline.is_empty() => return Ok(()),
                 Ok(Event::Eof) => return Err(Gap::corrupt("the XML is cut off: an element is never closed")),
                 Err(error) => {
@@ -269,7 +275,7 @@ mod tests {
 
     #[test]
     fn a_cut_off_file_keeps_its_text() {
-        for xml in ["<a><b>kept</b>", "<a><b>kept</b><c d='"] {
+        for xml in ["<a><b>kept</b>", "<a><b>kept</b><c d='", "<?xml version='1.0'?>kept"] {
             let document = read("a.xml", xml);
             assert_eq!(document.gaps()[0].reason, GapReason::Corrupt);
             assert!(text_of(&document, Field::Body).starts_with("kept"));

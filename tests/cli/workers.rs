@@ -44,6 +44,21 @@ fn a_member_that_kills_its_worker_costs_only_itself() {
 }
 
 #[test]
+fn a_file_that_runs_out_of_time_is_not_tried_again() {
+    // Every worker stops inside the long first member, with the exit code for that.
+    let script = r#"head -c 5000 < <("$0" __worker <&0); exit 72"#;
+    let arguments = vec!["-c".into(), script.into(), env!("CARGO_BIN_EXE_docketscan").into()];
+    let extractor = Extractor::default().with_workers(WorkerCommand { program: "bash".into(), arguments });
+    let archive = tar_of(&[("a.txt", &HARMLESS.repeat(1000)), ("b.txt", "second")]);
+
+    let mut gaps = Vec::new();
+    let file = extractor.read(Opened::new(&Input::from_bytes("a.tar", archive)), &mut |member| {
+        gaps.push(member.gaps()[0].reason)
+    });
+    assert_eq!((gaps, file.gaps()[0].reason), (vec![GapReason::Timeout], GapReason::Timeout));
+}
+
+#[test]
 fn ctrl_c_leaves_no_file_and_no_worker() {
     let matter = Matter::new().with("a.tar", tar_of(&[("a.txt", HARMLESS)]));
     // The scan starts a worker for the archive, then waits for standard input.

@@ -76,6 +76,9 @@ pub fn read_into(html: &str, body: Field, document: &mut Document, context: &mut
         document
             .add_gap(Gap::limit("its elements nest too deep; their text was read, but not all their styles"));
     }
+    if tree.is_cut_off {
+        document.add_gap(Gap::corrupt("the page is cut off inside a tag"));
+    }
     let page = Page::read(&tree, is_mail, document);
     cause::push_judged(&page.text, &page.hidden, is_mail, document.field(body));
     let files = page.embedded.iter().filter_map(|address| embedded::data_of(address)).enumerate();

@@ -204,6 +204,14 @@ fn selectors_that_take_too_long_are_a_limit() {
 }
 
 #[test]
+fn a_page_that_ends_inside_a_tag_is_cut_off() {
+    for ending in ["<img alt='@@", "<img @@", "<img alt='@@'/"] {
+        assert_eq!(gap_reasons(&page("", ending)), [GapReason::Corrupt], "{ending}");
+    }
+    assert_eq!(page("", "<p>1 <").gaps(), []);
+}
+
+#[test]
 fn pages_are_told_by_content_and_prose_about_them_is_text() {
     let utf16: Vec<u8> = "\u{feff}<html><p>día".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(text_of(&read("a.txt", utf16), Field::Body), "día\n\n");

@@ -20,6 +20,8 @@ pub struct Tree {
     pub nodes: Vec<Node>,
     /// Whether elements were left out, or made siblings, because they nest too deep.
     pub flattened: bool,
+    /// Whether the page ends inside a tag, which the tokenizer then drops.
+    pub is_cut_off: bool,
 }
 
 pub struct Node {
@@ -63,13 +65,15 @@ impl Tree {
             most_nodes: html.len() + HTML_DEPTH,
             too_deep: Cell::new(None),
             flattened: Cell::new(false),
+            is_cut_off: Cell::new(false),
         };
         let tokenizer = Tokenizer::new(guard, Default::default());
         let input = BufferQueue::default();
         input.push_back(html.into());
         while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
         tokenizer.end();
-        Self { nodes: tokenizer.sink.builder.sink.nodes.take(), flattened: tokenizer.sink.flattened.get() }
+        let DepthGuard { builder, flattened, is_cut_off, .. } = tokenizer.sink;
+        Self { nodes: builder.sink.nodes.take(), flattened: flattened.get(), is_cut_off: is_cut_off.get() }
     }
 
     pub fn element(&self, id: NodeId) -> Option<&Element> {
@@ -105,6 +109,7 @@ struct DepthGuard {
     most_nodes: usize,
     too_deep: Cell<Option<LocalName>>,
     flattened: Cell<bool>,
+    is_cut_off: Cell<bool>,
 }
 
 impl DepthGuard {
@@ -119,6 +124,13 @@ impl TokenSink for DepthGuard {
     type Handle = Handle;
 
     fn process_token(&self, token: Token, line: u64) -> TokenSinkResult<Handle> {
+        if let Token::ParseError(error) = &token
+            && let Some(state) = error.strip_prefix("Saw EOF in state ")
+        {
+            self.is_cut_off.update(|is_cut_off| {
+                is_cut_off || ["Attribute", "TagName", "SelfClosing"].iter().any(|part| state.contains(part))
+            });
+        }
         let Token::TagToken(Tag { kind: TagKind::StartTag, name, self_closing, .. }) = &token else {
             return self.builder.process_token(token, line);
         };

@@ -1,4 +1,5 @@
 use super::tiff::Tiff;
+use crate::exhibit::limits::PICTURE_TEXT_BYTES;
 use crate::exhibit::{Field, GapReason};
 use crate::extract::OcrScope;
 use crate::extract::testing::{gap_reasons, read, scans};
@@ -60,6 +61,15 @@ fn every_page_of_a_tiff_becomes_a_file_of_its_own() {
         assert_eq!(imagesize::blob_size(&file).unwrap().width, pixels.len());
         assert_eq!(memchr::memmem::find_iter(&file, pixels.as_bytes()).count(), 2, "description and strip");
     }
+}
+
+#[test]
+fn text_that_expands_too_far_is_a_limit() {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, 1, 1);
+    encoder.add_ztxt_chunk("Comment".into(), "a".repeat(PICTURE_TEXT_BYTES as usize)).unwrap();
+    encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+    assert!(gap_reasons(&read("a.png", file)).contains(&GapReason::Limit));
 }
 
 #[test]
