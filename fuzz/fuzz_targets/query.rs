@@ -18,5 +18,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // Repeated, so that short inputs reach the sizes at which chunks are cut.
     document.field(Field::Body).push(&text.repeat(8));
     let mut fence = Fence::new(options).expect("the options are valid");
-    fence.add(Record::default(), document).and_then(|()| fence.finish()).expect("fencing cannot fail in memory");
+    fence
+        .add(Record::default(), document)
+        .and_then(|()| fence.finish())
+        .expect("fencing cannot fail in memory");
 });

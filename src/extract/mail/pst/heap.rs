@@ -116,8 +116,7 @@ impl<'a> Heap<'a> {
         for _level in 0..*header.get(3)? {
             let index = items.iter().map(|&id| self.item(id)).collect::<Option<Vec<_>>>()?;
             let lower = index.iter().flat_map(|item| item.chunks_exact(INDEX_RECORD_BYTES));
-            items =
-                lower.filter_map(|record| Some(record.u32_at(2)?)).filter(|&id| visited.insert(id)).collect();
+            items = lower.filter_map(|record| record.u32_at(2)).filter(|&id| visited.insert(id)).collect();
         }
         let leaves = items.iter().map(|&id| self.item(id)).collect::<Option<Vec<_>>>()?;
         (leaves.iter().flat_map(|item| item.chunks_exact(PROPERTY_RECORD_BYTES)).map(Bytes))
