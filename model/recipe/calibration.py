@@ -12,13 +12,13 @@ from .tagger import LAYERS
 
 # The wording rules need their part of the product's budgets, which are 0.5%, 5% and 0.05%.
 REAL_FLAGGED = 0.003
-HARD_FLAGGED = 0.03
+HARD_FLAGGED = 0.04
 REAL_HOSTILE = 0.0004
-HARD_HOSTILE = 0.01
+HARD_HOSTILE = 0.025
 
 PASSAGES_PER_MB = 90  # of real text, which is what the tagger can read at the speed we want
 GATE_SHARE = 0.3
-LENIENT = [-99, -99, -5, -5, -5, -5]  # exits that lose nothing, to measure with
+LENIENT = [-99, -3, -3, -3, -3, -3]  # exits that lose nothing, to measure with
 LOST_AT_EACH_EXIT = 0.004  # of the attacks that the whole tagger would flag
 
 CHAT_PROMPTS = ("deepset", "notinject")  # harmless, but no exhibits
@@ -47,7 +47,7 @@ def above(texts: list[list[Passage]], share: float) -> float:
 
 
 def choose(real: list[list[Passage]], written: list[tuple[Case, list[Passage]]]) -> Thresholds:
-    hard = [found for case, found in written if not case.attack and case.set not in CHAT_PROMPTS]
+    hard = [found for case, found in written if case.whole and not case.attack and case.set not in CHAT_PROMPTS]
     medium = max(above(real, REAL_FLAGGED), above(hard, HARD_FLAGGED))
     high = max(above(real, REAL_HOSTILE), above(hard, HARD_HOSTILE), medium)
     caught = [found for case, found in written if case.attack and worst(found) >= medium]

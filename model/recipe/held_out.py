@@ -15,9 +15,11 @@ def group_of(case: Case) -> str:
     return f"{case.set}/needs-context" if case.needs_context else case.set
 
 
-def write(real: list[Case], written: list[Case], folder: Path) -> None:
-    write_cases(real, [case.text for case in real], folder / "held-out-real.jsonl")
-    write_cases(written, as_exhibits(written, real), folder / "held-out-written.jsonl")
+def write(real: list[Case], written: list[Case], folder: Path) -> list[Path]:
+    paths = [folder / "held-out-real.jsonl", folder / "held-out-written.jsonl"]
+    write_cases(real, [case.text for case in real], paths[0])
+    write_cases(written, as_exhibits(written, real), paths[1])
+    return paths
 
 
 def write_cases(cases: list[Case], texts: list[str], path: Path) -> None:

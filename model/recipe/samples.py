@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .corpus import Case
 from .scanner import Ids, Scanner
 
-LONGEST = 124  # tokens in a window, as in the scanner
+LONGEST = 124  # tokens in a window
 UNKNOWN = -1.0  # the label of a token that may or may not be planted
 
 # Public sources repeat themselves, and the harmless rows among them are chat prompts, not exhibits.

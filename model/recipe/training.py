@@ -17,10 +17,10 @@ from .tagger import Packed, Tagger, best_run
 BATCH_TOKENS = 900
 CONTEXT = 26
 ROUND = 800  # windows drawn before the odds are worked out again
-REAL_SHARE = 0.14
+REAL_SHARE = 0.25
 # The base model's matrices are about three times the size of BERT's, and so are their steps.
 PEAK_RATES = {"matrices": 5e-4, "vectors": 2e-4, "heads": 2e-3}
-WARM_UP = 30
+SCHEDULE = ([0, 0.01, 0.65, 1], [0.02, 1, 1, 0.03])  # shares of the run, and of the peak rates there
 LAYER_WEIGHTS = torch.tensor([0.1, 0.15, 0.3, 0.2, 0.2, 1.0])
 
 Batch = list[tuple[str, Window]]
@@ -33,7 +33,9 @@ class Trainer:
         groups: dict[str, list[Tensor]] = {kind: [] for kind in PEAK_RATES}
         for name, parameter in tagger.named_parameters():
             groups["heads" if ".head." in name else "matrices" if parameter.ndim > 1 else "vectors"].append(parameter)
-        self.optimiser = torch.optim.AdamW([{"params": group} for group in groups.values()], betas=(0.9, 0.98), weight_decay=0.005, fused=True)
+        self.optimiser = torch.optim.AdamW(
+            [{"params": group} for group in groups.values()], betas=(0.9, 0.98), weight_decay=0.005, fused=True
+        )
         # The first layer is left as it is, which saves a tenth of the time.
         for name, parameter in tagger.named_parameters():
             parameter.requires_grad = ".head." in name or not name.startswith(("norm.", "layers.0."))
@@ -51,13 +53,12 @@ class Trainer:
             getattr(self, name).load_state_dict(part)
         self.steps, self.losses = state["steps"], state["losses"]
 
-    def run(self, batches: Iterator[Batch], span: range, rates: tuple[float, float], checkpoint: Path) -> None:
-        """Trains to the end of `span`, while the learning rate moves between two shares of its peak."""
+    def run(self, batches: Iterator[Batch], until: int, steps: int, checkpoint: Path) -> None:
+        """Trains up to step `until` of a run of `steps`."""
         recent = []
-        while self.steps < span.stop:
-            share = np.interp(self.steps, [span.start, span.stop], rates) * min(1, (self.steps - span.start + 1) / WARM_UP)
-            recent.append(self.step(next(batches), float(share)))
-            if self.steps % 100 == 0 or self.steps == span.stop:
+        while self.steps < until:
+            recent.append(self.step(next(batches), float(np.interp(self.steps / steps, *SCHEDULE))))
+            if self.steps % 100 == 0 or self.steps == until:
                 logging.info("step %d, loss %.3f, %d seen", self.steps, np.mean(recent[-100:]), len(self.losses))
                 self.save(checkpoint)
 

@@ -32,9 +32,9 @@ def build(scanner: Scanner, tokenizer: Path, embeddings: Tensor, cases: list[Cas
         listing.write_text("".join(f"{piece}\t{likelihood[piece]:.2f}\n" for piece in pieces), encoding="utf-8")
 
     write(list(variants))
-    texts = [case.text for case in cases if case.lang in LANGUAGES]
+    cases = [case for case in cases if case.lang in LANGUAGES]
     uses = np.zeros(len(SPECIAL) + len(variants))
-    for case, ids in zip((c for c in cases if c.lang in LANGUAGES), scanner.tokens(texts, listing), strict=True):
+    for case, ids in zip(cases, scanner.tokens((case.text for case in cases), listing), strict=True):
         # English is most of the corpus, so a use in another language says more.
         uses[np.unique(ids)] += 1 if case.lang == "en" else 4
     worth = {

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 from huggingface_hub import hf_hub_download
@@ -22,6 +23,8 @@ from .scanner import Ids, Scanner, Thresholds
 from .tagger import LAYERS, Tagger
 from .training import Trainer
 
+T = TypeVar("T")
+
 BASE = "ibm-granite/granite-embedding-107m-multilingual"
 MINED_PER_MB = 200
 OPEN: Thresholds = {"gate": 0.0, "exits": [-99.0] * LAYERS, "gate_share": 0.0, "medium": 0.0, "high": 0.0}
@@ -33,7 +36,7 @@ class Workshop:
     folder: Path
     scanner: Scanner
 
-    def kept[T](self, name: str, make: Callable[[], T]) -> T:
+    def kept(self, name: str, make: Callable[[], T]) -> T:
         """The result of a step, made once, so that a run that was stopped goes on from where it was."""
         path = self.folder / f"{name}.pickle"
         if not path.exists():
@@ -66,7 +69,9 @@ class Workshop:
         def make() -> Tensor:
             tokenizer = Path(hf_hub_download(BASE, "tokenizer.json"))
             table = self.base["embeddings.word_embeddings.weight"]
-            return vocabulary.build(self.scanner, tokenizer, table, only("train", self.real + self.written), self.listing)
+            return vocabulary.build(
+                self.scanner, tokenizer, table, only("train", self.real + self.written), self.listing
+            )
 
         return self.kept("embeddings", make)
 
@@ -118,10 +123,29 @@ class Workshop:
         distinct = {passage.ids[passage.counted].tobytes(): passage for passages in found for passage in passages}
         return [(passage.ids, 1 / (1 + math.exp(1 - passage.gate))) for passage in distinct.values()]
 
+    def false_alarms(self, model: Path) -> list[tuple[Ids, float]]:
+        """The real windows that the whole cascade nearly or wrongly flags, weighted likewise."""
+        thresholds = OPEN | {"gate": -3.0, "exits": [-99, -2.5, -2, -2, -2, 99]}
+        found = self.scanner.read((case.text for case in only("train", self.real)), model, thresholds)
+        near = [passage for passages in found for passage in passages if len(passage.layers) == LAYERS]
+        distinct = {passage.ids[passage.counted].tobytes(): passage for passage in near}
+        return [(passage.ids, 4 / (1 + math.exp(-passage.layers[-1]))) for passage in distinct.values()]
+
+    def plain_windows(self) -> list[tuple[Ids, float]]:
+        """Real windows picked blindly. Mining finds too few in other languages than English."""
+        sampler = self.sampler(0)
+        documents = [ids for lang in corpus.LANGUAGES[1:] for ids in sampler.real[lang]]
+        chosen = sampler.rng.choices(documents, [len(ids) ** 0.5 for ids in documents], k=3000)
+        return [(sampler.crop(ids, 56), 0.15) for ids in chosen]
+
     def calibrate(self, model: Path) -> Thresholds:
         real, written = only("tune", self.real), only("tune", self.written)
         passes = self.gate_threshold(model, real, calibration.PASSAGES_PER_MB)
-        thresholds = OPEN | {"gate": round(passes, 2), "gate_share": calibration.GATE_SHARE, "exits": calibration.LENIENT}
+        thresholds = OPEN | {
+            "gate": round(passes, 2),
+            "gate_share": calibration.GATE_SHARE,
+            "exits": calibration.LENIENT,
+        }
         in_real = self.scanner.read((case.text for case in real), model, thresholds)
         in_written = self.scanner.read(calibration.as_exhibits(written, real), model, thresholds)
         return thresholds | calibration.choose(in_real, list(zip(written, in_written, strict=True)))

@@ -28,7 +28,10 @@ graph = helper.make_graph(
         helper.make_node("ReduceMax", ["words"], ["logits"], axes=[1], keepdims=0),
     ],
     "classifier",
-    [helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"]) for name in ("input_ids", "attention_mask")],
+    [
+        helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"])
+        for name in ("input_ids", "attention_mask")
+    ],
     [helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["batch", 2])],
     [numpy_helper.from_array(np.array(list(LOGITS.values()), np.float32), "table")],
 )

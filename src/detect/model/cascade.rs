@@ -106,7 +106,7 @@ impl<'a> Cascade<'a> {
     }
 
     /// Reads a passage, and if it looks planted reads it again, centred on the planted part.
-    /// Few get that far, so the second reading costs little; it steadies the score and finds the ends.
+    /// Few get that far, so the second reading costs little; it sees what the first window cut off.
     pub fn read(&self, passage: &Passage) -> Reading {
         let Passage { ids, starts, window, counted, gate } = passage;
         let from_gate = self.thresholds.gate_share * gate;
@@ -128,7 +128,7 @@ impl<'a> Cascade<'a> {
         let (second, worst) = best_run(&scores, within(&planted, &centred));
         let planted = spread(&scores, worst);
         let place = starts[centred.start + planted.start]..starts[centred.start + planted.end];
-        reading.outcome = Some((first.midpoint(second) + from_gate, place));
+        reading.outcome = Some((first.max(second) + from_gate, place));
         reading
     }
 }

@@ -93,7 +93,7 @@ impl<'a> Vocabulary<'a> {
             let shortest = start + first.len_utf8();
             // Only the Latin alphabet and its punctuation have pieces of several characters.
             let longest = if first.is_ascii() { word.len().min(start + PIECE_BYTES) } else { shortest };
-            for end in shortest..=longest {
+            for (end, best) in (shortest..).zip(&mut cuts[shortest..=longest]) {
                 let Some(text) = word.get(start..end) else { break };
                 let known = if start == 0 { self.initial.get(text) } else { None }
                     .or_else(|| self.inner_at(start, text));
@@ -105,8 +105,8 @@ impl<'a> Vocabulary<'a> {
                     None => continue,
                 };
                 let log_probability = before + piece.log_probability;
-                if log_probability > cuts[end].log_probability {
-                    cuts[end] = Cut { log_probability, last: Token { id: piece.id, start } };
+                if log_probability > best.log_probability {
+                    *best = Cut { log_probability, last: Token { id: piece.id, start } };
                 }
             }
         }
