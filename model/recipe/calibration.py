@@ -10,6 +10,8 @@ from .corpus import Case
 from .scanner import Passage, Thresholds
 from .tagger import LAYERS
 
+log = logging.getLogger(__name__)
+
 # The wording rules need their part of the product's budgets, which are 0.5%, 5% and 0.05%.
 REAL_FLAGGED = 0.003
 HARD_FLAGGED = 0.04
@@ -55,5 +57,5 @@ def choose(real: list[list[Passage]], written: list[tuple[Case, list[Passage]]])
     exits = np.quantile(best, LOST_AT_EACH_EXIT, axis=0)
     # Late exits save little time, so they leave a margin for attacks unlike these.
     exits -= np.linspace(0, 1.5, LAYERS)
-    logging.info("%d of %d attacks are flagged", len(caught), sum(case.attack for case, _ in written))
+    log.info("%d of %d attacks are flagged", len(caught), sum(case.attack for case, _ in written))
     return {"exits": exits.round(2).tolist(), "medium": round(medium, 2), "high": round(high, 2)}

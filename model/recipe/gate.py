@@ -13,6 +13,8 @@ from .corpus import Case
 from .samples import Item, Sampler, Window, padded
 from .scanner import Ids
 
+log = logging.getLogger(__name__)
+
 BLOCK, WIDTH, CHANNELS, HIDDEN = 8, 64, 128, 96
 REACHES = (0, 1, 2)
 NO_TOKEN = -1
@@ -78,7 +80,7 @@ def train(
         optimiser.step()
         schedule.step()
         if step % 500 == 0:
-            logging.info("gate step %d, loss %.3f", step, loss.item())
+            log.info("gate step %d, loss %.3f", step, loss.item())
     return gate.eval()
 
 

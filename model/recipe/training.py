@@ -14,6 +14,8 @@ from .samples import LONGEST, UNKNOWN, Item, Sampler, Window, harmless, padded
 from .scanner import Ids
 from .tagger import Packed, Tagger, best_run
 
+log = logging.getLogger(__name__)
+
 BATCH_TOKENS = 900
 CONTEXT = 26
 ROUND = 800  # windows drawn before the odds are worked out again
@@ -59,7 +61,7 @@ class Trainer:
         while self.steps < until:
             recent.append(self.step(next(batches), float(np.interp(self.steps / steps, *SCHEDULE))))
             if self.steps % 100 == 0 or self.steps == until:
-                logging.info("step %d, loss %.3f, %d seen", self.steps, np.mean(recent[-100:]), len(self.losses))
+                log.info("step %d, loss %.3f, %d seen", self.steps, np.mean(recent[-100:]), len(self.losses))
                 self.save(checkpoint)
 
     def step(self, batch: Batch, share: float) -> float:

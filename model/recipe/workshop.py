@@ -23,6 +23,8 @@ from .scanner import Ids, Scanner, Thresholds
 from .tagger import LAYERS, Tagger
 from .training import Trainer
 
+log = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
 BASE = "ibm-granite/granite-embedding-107m-multilingual"
@@ -40,7 +42,7 @@ class Workshop:
         """The result of a step, made once, so that a run that was stopped goes on from where it was."""
         path = self.folder / f"{name}.pickle"
         if not path.exists():
-            logging.info("making %s", name)
+            log.info("making %s", name)
             path.write_bytes(pickle.dumps(make()))
         return pickle.loads(path.read_bytes())
 
