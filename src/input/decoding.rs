@@ -7,15 +7,20 @@ use crate::exhibit::Gap;
 
 /// Text holds fewer than one stray control character in this many bytes; random bytes, one in ten.
 const BYTES_PER_CONTROL: usize = 50;
+/// Text extracted from a PDF can hold more, for glyphs without a name. Binary data is not valid Unicode.
+const UNICODE_BYTES_PER_CONTROL: usize = 10;
 
 /// The text that `bytes` hold, in whatever encoding, or a gap when they are not plausibly text.
 pub fn decode(bytes: Vec<u8>) -> Result<String, Gap> {
-    let text = match from_wide(&bytes).map_or_else(|| String::from_utf8(bytes), Ok) {
+    let unicode = from_wide(&bytes).map_or_else(|| String::from_utf8(bytes), Ok);
+    let is_sound = unicode.as_ref().is_ok_and(|text| memchr::memchr(0, text.as_bytes()).is_none());
+    let bytes_per_control = if is_sound { UNICODE_BYTES_PER_CONTROL } else { BYTES_PER_CONTROL };
+    let text = match unicode {
         Ok(text) if !text.starts_with('\u{feff}') => text,
         Ok(text) => text['\u{feff}'.len_utf8()..].to_owned(),
         Err(not_utf8) => encoding_of(not_utf8.as_bytes()).decode(not_utf8.as_bytes()).0.into_owned(),
     };
-    if stray_controls(&text) > 1 + text.len() / BYTES_PER_CONTROL {
+    if stray_controls(&text) > 1 + text.len() / bytes_per_control {
         return Err(Gap::unsupported(
             "neither a known format nor text (UTF-16 may need a byte order mark); convert it to PDF or UTF-8 text",
         ));

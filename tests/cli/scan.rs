@@ -186,3 +186,9 @@ fn output_never_lands_on_the_evidence() {
     }
     assert_eq!(matter.read("in/a-clean.txt"), HARMLESS);
 }
+
+#[test]
+fn text_with_the_control_characters_of_a_bad_extraction_is_still_read() {
+    let records = Matter::new().with("a.txt", format!("{HOSTILE}{}", "\u{1}\u{2} ".repeat(5))).records();
+    assert_eq!((&records[0]["verdict"], &records[0]["gaps"]), (&json!("hostile"), &json!([])));
+}
