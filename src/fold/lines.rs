@@ -22,7 +22,9 @@ pub fn unwrap(text: &str) -> Rewritten<'_> {
             breaks += 1;
         }
         let next = bytes.get(end).copied().unwrap_or(b'.');
-        if is_hyphenated(&bytes[at..start], next) {
+        // Before a blank line, `=` is the padding of base64.
+        let ends_a_blob = breaks > 1 && bytes[at..start].ends_with(b"=");
+        if is_hyphenated(&bytes[at..start], next) && !ends_a_blob {
             out.delete(start - 1..end);
         } else {
             let joint = match (breaks > 1, next) {
