@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::body::{Bodies, push_plain};
 use super::header::Headers;
+use super::line_ends::with_line_feeds;
 use super::mime::{Multipart, decode_text, decode_transfer, split_line};
 use super::sniff::is_postmark;
 use super::{tnef, uuencode};
@@ -14,7 +15,7 @@ use crate::extract::prose::has_prose;
 use crate::extract::{Context, Format, Source, charset};
 
 pub fn read(source: Source, document: &mut Document, context: &mut Context) -> Result<(), Gap> {
-    read_message(&charset::without_bom(source.into_bytes()?), document, context)
+    read_message(&with_line_feeds(&charset::without_bom(source.into_bytes()?)), document, context)
 }
 
 pub fn read_message(message: &[u8], document: &mut Document, context: &mut Context) -> Result<(), Gap> {

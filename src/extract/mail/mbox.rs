@@ -6,6 +6,7 @@ use encoding_rs::Encoding;
 use sha2::{Digest, Sha256};
 
 use super::eml::read_message;
+use super::line_ends::{TELLING_BYTES, are_bare_returns, with_line_feeds};
 use super::sniff::is_postmark;
 use crate::exhibit::limits::{DOCUMENT_BYTES, MIB};
 use crate::exhibit::{Document, Gap};
@@ -14,8 +15,8 @@ use crate::extract::{Context, Format, Source, charset};
 const BUFFER_BYTES: usize = 256 * 1024;
 
 pub fn read(mut source: Source, _: &mut Document, context: &mut Context) -> Result<(), Gap> {
-    if source.peek(3, |head| Encoding::for_bom(head).is_some())? {
-        source = charset::without_bom(source.into_bytes()?).into();
+    if source.peek(TELLING_BYTES, |head| Encoding::for_bom(head).is_some() || are_bare_returns(head))? {
+        source = with_line_feeds(&charset::without_bom(source.into_bytes()?)).into_owned().into();
     }
     let mut mailbox = BufReader::with_capacity(BUFFER_BYTES, source);
     let mut message = Vec::new();

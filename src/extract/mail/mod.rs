@@ -4,6 +4,7 @@ mod alternative;
 mod body;
 pub mod eml;
 mod header;
+mod line_ends;
 mod mapi;
 pub mod mbox;
 mod mime;

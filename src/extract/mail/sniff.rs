@@ -4,6 +4,7 @@
 use memchr::memmem;
 
 use super::header::split_field;
+use super::line_ends::with_line_feeds;
 use crate::extract::Format;
 use crate::extract::format::has_extension;
 
@@ -14,6 +15,7 @@ const TRANSPORT_FIELDS: [&str; 4] = ["message-id", "mime-version", "received", "
 
 pub fn sniff(head: &[u8], name: &str) -> Option<Format> {
     let is_named_mail = has_extension(name, &MAIL_EXTENSIONS);
+    let head = with_line_feeds(head);
     let head = head.trim_ascii_start();
     let first_line = &head[..memchr::memchr(b'\n', head).map_or(head.len(), |end| end + 1)];
     if is_postmark(first_line) {
