@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,17 +24,20 @@ class Cost:
 
 
 def cost_of(command: Command) -> Cost:
-    started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    assert process.stdout is not None
-    # Output goes to a pipe, as it does in use. ripgrep stops early when it sees /dev/null.
-    while process.stdout.read(1 << 20):
-        time.sleep(0.001)
-    _, status, usage = os.wait4(process.pid, 0)
-    wall = time.perf_counter() - started
-    if os.waitstatus_to_exitcode(status) not in ORDINARY_EXITS:
-        raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
+    with tempfile.NamedTemporaryFile("r") as peak:
+        # A direct child would inherit this process's peak memory, so GNU time stands between.
+        timed = ["/usr/bin/time", "--quiet", "--format=%M", f"--output={peak.name}", *map(str, command)]
+        started = time.perf_counter()
+        process = subprocess.Popen(timed, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        assert process.stdout is not None
+        # Output goes to a pipe, as it does in use. ripgrep stops early when it sees /dev/null.
+        while process.stdout.read(1 << 20):
+            pass
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - started
+        if os.waitstatus_to_exitcode(status) not in ORDINARY_EXITS:
+            raise SystemExit(f"failed: {' '.join(map(str, command))}")
+        return Cost(usage.ru_utime + usage.ru_stime, wall, int(peak.read()) / 1024)
 
 
 def side_by_side(*commands: Command, rounds: int = 3) -> list[Cost]:
